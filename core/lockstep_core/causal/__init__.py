@@ -1,0 +1,1 @@
+"""Lead-lag networks from vector autoregressions."""

@@ -1,0 +1,1 @@
+"""How strongly a set of assets moves as one."""

@@ -1,0 +1,1 @@
+"""Scores that rise when the market changes, and the alarm that watches a score."""

@@ -1,0 +1,1 @@
+"""What a sliding window holds: rows, and their ranks."""
