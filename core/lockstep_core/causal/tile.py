@@ -27,7 +27,7 @@ ROW_MULTIPLE = 12
 _PANEL = 96
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _tile(typing_context: Any, rows: Any, left: Any, right: Any, length: Any, sums: Any) -> Any:
     """sums[a, b] = Σₜ rows[left + (a, t)] · rows[right + (b, t)] for t < length, wrapping at 32 bits."""
 

@@ -65,9 +65,7 @@ def _minimise(x: Floats, rotation: Floats, scales: Floats, anchor: float) -> tup
         descent = _dot(step, gradient)
         for _ in range(30):
             new_rotation, new_scales = take_step(rotation, scales, step, length)
-            new_loss, new_gradient, moments = loss_and_gradient(
-                x, new_rotation, new_scales, anchor, sources, slopes
-            )
+            new_loss, new_gradient, moments = loss_and_gradient(x, new_rotation, new_scales, anchor, sources, slopes)
             # Near the optimum the gain is below the rounding of the loss.
             if new_loss <= loss + 1e-4 * length * descent + 1e-13 * n:
                 break

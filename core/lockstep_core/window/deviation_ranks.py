@@ -149,7 +149,7 @@ def _merge_arms(keys: Ints, order: Slots) -> None:
 @kernel
 def _start_of_smallest(keys: Ints, size: int) -> np.uint64:
     """Where `_peel`, working inwards from both ends, has got to when `size` keys are left."""
-    bottom = np.argmin(keys)
+    bottom = int(np.argmin(keys))
     low, high = max(0, bottom - size), min(bottom, len(keys) - size)
     while low < high:
         middle = (low + high) // 2
@@ -169,9 +169,7 @@ def _peel(keys: Ints, order: Slots, start: np.uint64, last: int) -> np.uint64:
 
 
 @kernel
-def _write_mid_ranks(
-    keys: Ints, order: Slots, first_tied: NDArray[np.int32], slots: Slots, ranks: Ranks
-) -> None:
+def _write_mid_ranks(keys: Ints, order: Slots, first_tied: NDArray[np.int32], slots: Slots, ranks: Ranks) -> None:
     count = len(order)
     first, previous = 0, -1
     for k in range(count):

@@ -88,7 +88,7 @@ def _slide_ranks(values: Floats, ranks: Ranks, row: Floats, leaving: int, enteri
         old, new = x[leaving], row[asset]
         x[leaving] = np.nan
         r[leaving] = 0
-        rank_of_new = 0
+        rank_of_new = np.int64(0)
         # Every comparison with NaN is false, which is all that unknown and empty cells need.
         for t in range(len(x)):
             above_new = np.int64(x[t] > new) - np.int64(x[t] < new)
