@@ -1,0 +1,1 @@
+"""The Lockstep daemon and command line."""

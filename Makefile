@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint references pins
+
+install: .venv/.runtime
+
+demo: .venv/.runtime
+	$(BIN)/lockstep demo
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Rewrites the files that are generated from the code. A test fails when they are out of date.
+references: .venv/.dev
+	$(BIN)/python -m tests.generate
+
+# Moves every pin to the newest release that pyproject.toml allows.
+pins:
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip freeze --exclude-editable > deploy/requirements.txt
+	$(BIN)/pip install --quiet --constraint deploy/requirements.txt --editable '.[dev]'
+	$(BIN)/pip freeze --exclude-editable | grep -vxFf deploy/requirements.txt > deploy/requirements-dev.txt
+
+.venv/.runtime: pyproject.toml deploy/requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint deploy/requirements.txt --editable .
+	touch $@
+
+.venv/.dev: .venv/.runtime deploy/requirements-dev.txt
+	$(BIN)/pip install --quiet --constraint deploy/requirements.txt --constraint deploy/requirements-dev.txt --editable '.[dev]'
+	touch $@

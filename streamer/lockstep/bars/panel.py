@@ -1,0 +1,49 @@
+"""Bars of several assets on one time axis."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lockstep_core.arrays import Floats, Ints
+
+
+class Bar(NamedTuple):
+    time: int
+    end: int
+    closes: Floats
+    traded: Floats
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Rows in time order. `closes` and `traded` (value, in the quote currency) are `[row][asset]`, NaN if unknown."""
+
+    assets: tuple[str, ...]
+    times: Ints
+    ends: Ints
+    closes: Floats
+    traded: Floats
+
+    @classmethod
+    def blank(cls, assets: Sequence[str], times: Ints, ends: Ints) -> Self:
+        shape = (len(times), len(assets))
+        return cls(tuple(assets), times, ends, np.full(shape, np.nan), np.full(shape, np.nan))
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, rows: slice) -> "Panel":
+        return Panel(self.assets, self.times[rows], self.ends[rows], self.closes[rows], self.traded[rows])
+
+    def __iter__(self) -> Iterator[Bar]:
+        return map(Bar, self.times.tolist(), self.ends.tolist(), self.closes, self.traded)
+
+    def between(self, start: int | None, end: int | None) -> "Panel":
+        """The bars that open from `start` and before `end`."""
+        first, stop = (None if time is None else int(np.searchsorted(self.times, time)) for time in (start, end))
+        return self[first:stop]
+
+    def chunks(self, size: int) -> Iterator["Panel"]:
+        return (self[start : start + size] for start in range(0, len(self), size))

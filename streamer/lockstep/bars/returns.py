@@ -1,0 +1,44 @@
+"""Log returns from closes, by rules under which bad data is never a market event."""
+
+import numpy as np
+
+from lockstep_core.arrays import Floats
+
+# An asset counts as listed until it has missed this many bars that others traded in. So when most assets
+# are delisted at once, the rest carry on after this many bars.
+LISTED_FOR = 24
+
+
+class ReturnMaker:
+    """Takes each bar's closes and gives its returns.
+
+    A bar in which most listed assets have no price, or in which none of three or more has moved, is an outage
+    and gives none; the return across it is divided by the root of the bars it spans. An asset's first return, a
+    missing return and the return across its own hole are unknown, which also neutralises redenominations.
+    """
+
+    def __init__(self, n_assets: int) -> None:
+        self.outages = 0
+        self._last = np.full(n_assets, np.nan)
+        self._missed = np.full(n_assets, LISTED_FOR)
+        self._span = 0
+        self._started = False
+
+    def push(self, closes: Floats) -> Floats | None:
+        priced = closes > 0
+        if not self._started and not priced.any():
+            return None
+        self._span += 1
+        listed = self._missed < LISTED_FOR
+        returns = np.log(np.where(priced, closes, np.nan) / self._last)
+        if priced.any():
+            self._missed = np.where(priced, 0, self._missed + 1)
+        known = np.count_nonzero(returns == returns)
+        frozen = known >= 3 and np.count_nonzero(returns == 0) == known
+        if frozen or 2 * np.count_nonzero(priced & listed) < np.count_nonzero(listed):
+            self.outages += 1
+            return None
+        span, self._span = self._span, 0
+        self._last = np.where(priced, closes, np.nan)
+        started, self._started = self._started, True
+        return returns / span**0.5 if started else None

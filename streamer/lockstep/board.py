@@ -1,0 +1,56 @@
+"""What the daemon shows of itself: runners write here and the web reads."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lockstep.clock import Clock
+from lockstep.feeds.health import FeedHealth
+from lockstep.snapshot.snapshot import Snapshot
+from lockstep.times import SECOND, from_datetime
+
+Phase = Literal["starting", "backfilling", "live", "stale", "failed"]
+
+
+@dataclass
+class MonitorStatus:
+    name: str
+    clock: Clock
+    feed: FeedHealth = field(default_factory=FeedHealth)
+    snapshot: Snapshot | None = None
+    catching_up: bool = False
+    failure: str | None = None
+
+    @property
+    def phase(self) -> Phase:
+        if self.failure:
+            return "failed"
+        if self.snapshot and not self._overdue(self.snapshot):
+            return "live"
+        if self.catching_up:
+            return "backfilling"
+        return "stale" if self.snapshot else "starting"
+
+    @property
+    def problem(self) -> str | None:
+        return self.failure or self.feed.problem
+
+    @property
+    def current(self) -> Snapshot | None:
+        """The snapshot, if it still describes now."""
+        return self.snapshot if self.phase == "live" else None
+
+    def _overdue(self, snapshot: Snapshot) -> bool:
+        # The newest bar's open is two bars old just before the next is sealed; one more may be late.
+        allowed = (3 * snapshot.bar_seconds + 30 * self.clock.speed) * SECOND
+        return self.clock.now() - from_datetime(snapshot.time) > allowed
+
+
+@dataclass
+class Board:
+    clock: Clock
+    monitors: dict[str, MonitorStatus]
+    simulated: bool = False
+
+    @property
+    def ready(self) -> bool:
+        return all(status.phase == "live" for status in self.monitors.values())

@@ -1,0 +1,22 @@
+"""`lockstep run`."""
+
+import asyncio
+
+from lockstep.cli.options import Config, DataDir, Port, overrides
+
+
+def run(*, config: Config = None, port: Port = None, data_dir: DataDir = None) -> None:
+    """Watch live markets. Needs no config and no key."""
+    from lockstep.clock import Clock
+    from lockstep.daemon.daemon import run_until_signalled, running
+    from lockstep.settings.root import load_settings
+    from lockstep.terminal import configure_logs
+
+    settings = load_settings(config, overrides(port, data_dir))
+    configure_logs(settings.log)
+
+    async def main() -> None:
+        async with running(settings, Clock()):
+            await asyncio.Event().wait()
+
+    run_until_signalled(main())

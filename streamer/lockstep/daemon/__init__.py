@@ -1,0 +1,1 @@
+"""The running service: feeds, monitors, store and HTTP under one event loop."""

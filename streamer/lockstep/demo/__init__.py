@@ -1,0 +1,1 @@
+"""A simulated market and exchange, for the demo and the tests."""

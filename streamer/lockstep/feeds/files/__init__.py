@@ -1,0 +1,1 @@
+"""Users' price files."""

@@ -1,0 +1,123 @@
+"""Which assets' data is fit to be measured over a window, and why the others' is not."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lockstep.monitor.market import Market
+from lockstep.times import YEAR
+from lockstep_core.arrays import Floats
+
+LEVEL = "a level, not a price"
+LISTED_AS_PEGGED = "on the list of pegged tokens"
+SHORT = "too short a history"
+SILENT = "silent: no recent price"
+UNKNOWN = "over 2% of returns unknown"
+FROZEN = "frozen: the price has stopped moving"
+THIN = "over 50% of returns are zero"
+PEGGED = "pegged: yearly volatility under 3%"
+COPY_OF = "a near-copy of "
+
+# Each limit, and the stricter one that an asset must meet to return once it has broken it.
+_UNKNOWN_SHARE = (0.02, 0.015)
+_ZERO_SHARE = (0.5, 0.45)
+_VOLATILITY = (0.03, 0.04)
+_CORRELATION = (0.98, 0.97)
+
+QUIET_BARS = 48
+
+
+class Fitness:
+    """An asset leaves on the bar that its data turns bad, and joins or returns only at a review."""
+
+    def __init__(self, market: Market, window: int) -> None:
+        market.remember(window + 1)
+        self.market = market
+        self.window = window
+        self.reasons: dict[int, str] = dict.fromkeys(range(len(market.assets)), SHORT)
+        self.recount()
+
+    @property
+    def bars(self) -> int:
+        return min(self.window, len(self.market.returns))
+
+    def recount(self) -> None:
+        """Count again from the buffer."""
+        returns = self.market.returns.last(self.window)
+        unknown, still = np.isnan(returns), ~(np.abs(returns[-QUIET_BARS:]) > 0)
+        self._unknown = unknown.sum(axis=0)
+        self._zeros = (returns == 0).sum(axis=0)
+        self._still_for = np.logical_and.accumulate(still[::-1], axis=0).sum(axis=0)
+
+    def zero_share(self) -> Floats:
+        share: Floats = self._zeros / np.maximum(self.bars - self._unknown, 1)
+        return share
+
+    def advance(self) -> bool:
+        """Count the newest bar. True if an asset left."""
+        returns = self.market.returns.last(self.window + 1)
+        self._unknown += np.isnan(returns[-1])
+        self._zeros += returns[-1] == 0
+        if len(returns) > self.window:
+            self._unknown -= np.isnan(returns[0])
+            self._zeros -= returns[0] == 0
+        self._still_for = np.where(np.abs(returns[-1]) > 0, 0, self._still_for + 1)
+        suspect = (self._unknown > _UNKNOWN_SHARE[0] * self.bars) | (self._still_for >= QUIET_BARS)
+        leaving = [column for column in np.flatnonzero(suspect).tolist() if column not in self.reasons]
+        self.reasons |= {column: self._gap_reason(column) or UNKNOWN for column in leaving}
+        return bool(leaving)
+
+    def review(self, largest_first: list[int]) -> None:
+        """Judge every asset afresh."""
+        returns = np.nan_to_num(self.market.returns.last(self.window).astype(np.float32), copy=False)
+        volatility = np.sqrt(np.einsum("ti,ti->i", returns, returns) / self._years())
+        zero_share = self.zero_share()
+        reasons = {}
+        for column, asset in enumerate(self.market.assets):
+            was = self.reasons.get(column)
+            if reason := self._declared_reason(asset) or self._gap_reason(column):
+                reasons[column] = reason
+            elif volatility[column] < _VOLATILITY[was == PEGGED]:
+                reasons[column] = PEGGED
+            elif zero_share[column] > _ZERO_SHARE[was == THIN]:
+                reasons[column] = THIN
+        # Of two near-copies the present member stays, or else the larger.
+        candidates = sorted((c for c in largest_first if c not in reasons), key=self.reasons.__contains__)
+        self.reasons = reasons | self._near_copies(returns[:, candidates], candidates)
+
+    def _years(self) -> float:
+        times = self.market.times.last(self.window)
+        return float(times[-1, 0] - times[0, 0] + self.market.settings.bar) / YEAR
+
+    def _declared_reason(self, asset: str) -> str | None:
+        members = self.market.settings.members
+        return LEVEL if asset in members.levels else LISTED_AS_PEGGED if asset.upper() in members.pegged else None
+
+    def _gap_reason(self, column: int) -> str | None:
+        returns = self.market.returns.last(self.window)[:, column]
+        limit = _UNKNOWN_SHARE[self.reasons.get(column) == UNKNOWN] * self.bars
+        too_many = self._unknown[column] > limit
+        if too_many and np.isnan(returns[: int(limit) + 1]).all():
+            return SHORT
+        if self._still_for[column] >= QUIET_BARS:
+            return SILENT if np.isnan(returns[-1]) else FROZEN
+        if too_many:
+            return SILENT if np.isnan(returns[-int(limit) - 1 :]).all() else UNKNOWN
+        return None
+
+    def _near_copies(self, returns: NDArray[np.float32], columns: list[int]) -> dict[int, str]:
+        if self.bars < QUIET_BARS:
+            return {}
+        # Clipped, or one crash bar would make every asset a copy of every other.
+        reach = 4 * np.abs(returns).mean(axis=0)
+        np.clip(returns, -reach, reach, out=returns)
+        returns -= returns.mean(axis=0)
+        products = returns.T @ returns
+        scale = np.sqrt(np.maximum(products.diagonal(), 1e-30))
+        correlation = products / np.outer(scale, scale)
+        copies: dict[int, str] = {}
+        for later, earlier in np.argwhere(np.tril(correlation > min(_CORRELATION), -1)).tolist():
+            column, original = columns[later], columns[earlier]
+            limit = _CORRELATION[self.reasons.get(column, "").startswith(COPY_OF)]
+            if correlation[later, earlier] > limit and original not in copies:
+                copies.setdefault(column, COPY_OF + self.market.assets[original])
+        return copies

@@ -1,0 +1,71 @@
+"""A monitor's memory of the market."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lockstep.bars.panel import Bar, Panel
+from lockstep.bars.returns import ReturnMaker
+from lockstep.settings.monitor import MonitorSettings
+from lockstep_core.arrays import Floats
+from lockstep_core.window.ring import RingBuffer
+
+# Traded value is averaged over this many bars to rank assets by size.
+SIZE_WINDOW = 720
+
+
+class Market:
+    """Ring buffers with one row for every bar that gave a return."""
+
+    def __init__(self, name: str, settings: MonitorSettings, assets: Sequence[str]) -> None:
+        self.name = name
+        self.settings = settings
+        self.assets = tuple(assets)
+        self.count = 0
+        """Returns seen since the monitor first started."""
+        self.time = self.end = 0
+        """The open and close of the newest bar that gave a return."""
+        self.return_maker = ReturnMaker(len(assets))
+        self.depth = 0
+        self._traded = RingBuffer(SIZE_WINDOW, len(assets))
+        self.remember(SIZE_WINDOW)
+
+    def remember(self, bars: int) -> None:
+        """Keep at least this many rows. Call it before the first bar."""
+        if bars > self.depth:
+            self.depth = bars
+            self.returns = RingBuffer(bars, len(self.assets))
+            self.closes = RingBuffer(bars, len(self.assets))
+            self.times = RingBuffer(bars, 1)
+
+    def push(self, bar: Bar) -> bool:
+        """Take a bar; False if it gave no return."""
+        returns = self.return_maker.push(bar.closes)
+        if returns is None:
+            return False
+        self.returns.extend(returns[np.newaxis])
+        self.closes.extend(bar.closes[np.newaxis])
+        self._traded.extend(bar.traded[np.newaxis])
+        self.times.extend(np.array([[bar.time]], np.float64))
+        self.time, self.end = bar.time, bar.end
+        self.count += 1
+        return True
+
+    def load(self, panel: Panel) -> None:
+        for bar in panel:
+            self.push(bar)
+
+    def sizes(self) -> tuple[Floats, str]:
+        """Each asset's size, NaN where it is not known, and what that size is."""
+        if values := self.settings.members.market_values:
+            return np.array([values.get(asset, np.nan) for asset in self.assets]), "market value"
+        traded = np.nansum(self._traded.last(), axis=0) / max(len(self._traded), 1)
+        if traded.any():
+            return np.where(traded > 0, traded, np.nan), "traded value"
+        return np.full(len(self.assets), np.nan), "unknown"
+
+    def largest_first(self) -> list[int]:
+        """Columns by size; where that is not known, by how often the price moves, as large assets' prices do."""
+        moves = np.count_nonzero(np.abs(self.returns.last(SIZE_WINDOW)) > 0, axis=0)
+        order: list[int] = np.lexsort((np.array(self.assets), -moves, -np.nan_to_num(self.sizes()[0]))).tolist()
+        return order

@@ -1,0 +1,19 @@
+"""The measures behind each engine name."""
+
+from collections.abc import Callable, Sequence
+
+from lockstep.monitor.measure import Measure
+from lockstep.monitor.measures.coupling import coupling_measures
+from lockstep.monitor.measures.networks import network_measures
+from lockstep.monitor.members import Members
+from lockstep.settings.monitor import EngineName
+
+_ENGINES: dict[EngineName, Callable[[Members], Sequence[Measure]]] = {
+    "networks": network_measures,
+    "coupling": coupling_measures,
+}
+
+
+def build_measures(members: Members) -> list[Measure]:
+    chosen = [build for name, build in _ENGINES.items() if name in members.market.settings.engines]
+    return [measure for build in chosen for measure in build(members)]

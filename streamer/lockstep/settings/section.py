@@ -1,0 +1,65 @@
+"""What all sections share."""
+
+import difflib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationInfo,
+    model_validator,
+)
+
+from lockstep.times import format_duration, parse_duration
+
+# The core's limits; importing them would load numba for `--help`. A test keeps the two equal.
+MAX_ASSETS = 2_000
+MAX_WINDOW = 100_000
+
+MIN_WINDOW = 20
+
+
+def beside_config(path: Path, info: ValidationInfo) -> Path:
+    """A path in the config is relative to the config's folder."""
+    return Path((info.context or {}).get("folder", ""), path.expanduser())
+
+
+ConfigPath = Annotated[Path, AfterValidator(beside_config)]
+Duration = Annotated[int, BeforeValidator(lambda text: parse_duration(str(text))), PlainSerializer(format_duration)]
+Window = Annotated[int, Field(ge=MIN_WINDOW, le=MAX_WINDOW)]
+
+
+class Section(BaseModel):
+    """A table of settings. Each field's docstring is its entry in the settings reference."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        use_attribute_docstrings=True,
+        hide_input_in_errors=True,
+        allow_inf_nan=False,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_unknown_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields:
+                close = difflib.get_close_matches(key.lower(), cls.model_fields, n=1)
+                hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(cls.model_fields)}"
+                raise ValueError(f"there is no setting {key!r}; {hint}")
+        return table
+
+
+def overlay(base: dict[str, Any], top: dict[str, Any]) -> dict[str, Any]:
+    """`top` laid over `base`, table by table."""
+    merged = dict(base)
+    for key, value in top.items():
+        under = merged.get(key)
+        merged[key] = overlay(under, value) if isinstance(under, dict) and isinstance(value, dict) else value
+    return merged

@@ -1,0 +1,36 @@
+"""Everything a monitor knows at one bar."""
+
+from datetime import datetime
+from typing import Literal
+
+from lockstep.snapshot.coupling import CouplingSection
+from lockstep.snapshot.networks import NetworkSection
+from lockstep.snapshot.record import Record
+from lockstep.snapshot.signals import SignalSection
+
+
+class Unavailable(Record, frozen=True):
+    """Why a part of the snapshot is missing."""
+
+    state: Literal["waiting", "failed"]
+    reason: str
+
+
+class Snapshot(Record, frozen=True):
+    monitor: str
+    time: datetime
+    """The open of the newest bar."""
+    bar_seconds: float
+    bars: int
+    """Returns in the longest window."""
+    assets: tuple[str, ...]
+    """The assets fit for the longest window."""
+    excluded: dict[str, str]
+    zero_share: dict[str, float]
+    """Each asset's share of returns that are exactly zero; from 20% it biases correlation."""
+    size_basis: str
+    outages: int
+    unavailable: dict[str, Unavailable]
+    networks: dict[str, NetworkSection] = {}
+    coupling: CouplingSection | None = None
+    signals: dict[str, SignalSection] = {}

@@ -1,0 +1,59 @@
+"""The alert log, with the snapshot at each alert's moment."""
+
+import zlib
+from collections.abc import Iterable
+
+import msgspec
+
+from lockstep.snapshot.record import to_json
+from lockstep.snapshot.signals import Alert
+from lockstep.snapshot.step import Step
+from lockstep.store.database import Database
+from lockstep.times import from_datetime
+
+SCHEMA = """
+CREATE TABLE alerts (
+    id TEXT NOT NULL, state TEXT NOT NULL, monitor TEXT NOT NULL, time INTEGER NOT NULL,
+    alert BLOB NOT NULL, moment BLOB,
+    PRIMARY KEY (id, state)
+);
+CREATE INDEX alerts_by_time ON alerts (time);
+"""
+
+
+class AlertStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def record(self, steps: Iterable[Step]) -> None:
+        with self._database.transaction() as sql:
+            for step in steps:
+                for alert in step.alerts:
+                    moment = zlib.compress(to_json(step.moment)) if alert.state == "firing" else None
+                    sql.execute(
+                        "INSERT OR IGNORE INTO alerts VALUES (?, ?, ?, ?, ?, ?)",
+                        (
+                            alert.id,
+                            alert.state,
+                            alert.monitor,
+                            from_datetime(alert.time),
+                            to_json(alert),
+                            moment,
+                        ),
+                    )
+
+    def newest(self, limit: int, monitor: str | None = None) -> list[Alert]:
+        """Newest first."""
+        with self._database.transaction() as sql:
+            rows = sql.execute(
+                "SELECT alert FROM alerts WHERE :monitor IS NULL OR monitor = :monitor"
+                " ORDER BY time DESC, rowid DESC LIMIT :limit",
+                {"monitor": monitor, "limit": limit},
+            ).fetchall()
+        return [msgspec.json.decode(alert, type=Alert) for (alert,) in rows]
+
+    def moment(self, alert_id: str) -> bytes | None:
+        """The snapshot, as JSON, of the bar on which an alert fired."""
+        with self._database.transaction() as sql:
+            row = sql.execute("SELECT moment FROM alerts WHERE id = ? AND state = 'firing'", (alert_id,)).fetchone()
+        return zlib.decompress(row[0]) if row else None

@@ -1,0 +1,34 @@
+"""Each bar's readings."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from lockstep.snapshot.record import to_json
+from lockstep.snapshot.step import Readings, Step
+from lockstep.store.database import Database
+
+SCHEMA = """
+CREATE TABLE history (
+    monitor TEXT NOT NULL, time INTEGER NOT NULL, readings BLOB NOT NULL, PRIMARY KEY (monitor, time)
+);
+"""
+
+
+class HistoryStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def record(self, monitor: str, steps: Iterable[Step]) -> None:
+        rows = [(monitor, step.time, to_json(step.readings)) for step in steps if step.readings]
+        with self._database.transaction() as sql:
+            sql.executemany("INSERT OR REPLACE INTO history VALUES (?, ?, ?)", rows)
+
+    def newest(self, monitor: str, limit: int) -> list[tuple[int, Readings]]:
+        """The last `limit` bars' times and readings, oldest first."""
+        with self._database.transaction() as sql:
+            rows = sql.execute(
+                "SELECT time, readings FROM history WHERE monitor = ? ORDER BY time DESC LIMIT ?",
+                (monitor, limit),
+            ).fetchall()
+        return [(time, msgspec.json.decode(readings)) for time, readings in reversed(rows)]
