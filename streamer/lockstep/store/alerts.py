@@ -25,7 +25,7 @@ class AlertStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def record(self, steps: Iterable[Step]) -> None:
+    def record(self, steps: Iterable[Step], live: bool = True) -> None:
         with self._database.transaction() as sql:
             for step in steps:
                 for alert in step.alerts:

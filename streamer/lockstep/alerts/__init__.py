@@ -1,0 +1,1 @@
+"""Getting alerts to people: messages, receivers, and the courier that empties the outbox."""
