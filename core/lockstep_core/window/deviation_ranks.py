@@ -113,7 +113,10 @@ def _rank_deviations(ordered: Floats, slots: Slots, known: Ints, ranks: Ranks) -
         mean = _mean(x[:count])
         for k in range(count):
             squares[k] = (x[k] - mean) ** 2
-        _merge_arms(keys[:count], order)
+        bottom = min(_count_below(x, count, mean), count - 1)
+        while bottom > 0 and keys[bottom - 1] <= keys[bottom]:
+            bottom -= 1
+        _merge_arms(keys[:count], bottom, order)
         _write_mid_ranks(keys, order[:count], first_tied, slots[asset], ranks[asset])
 
 
@@ -126,16 +129,16 @@ def _mean(values: Floats) -> float:
 
 
 @kernel
-def _merge_arms(keys: Ints, order: Slots) -> None:
-    """Argsort keys that fall and then rise.
+def _merge_arms(keys: Ints, bottom: int, order: Slots) -> None:
+    """Argsort keys that fall until their first minimum, at `bottom`, and then rise.
 
     The `size` smallest keys are a stretch, and the largest of them is at one of its ends. Each step waits
     on the one before, so four stretches are peeled side by side.
     """
     quarter = len(keys) // 4
-    a = _start_of_smallest(keys, quarter)
-    b = _start_of_smallest(keys, 2 * quarter)
-    c = _start_of_smallest(keys, 3 * quarter)
+    a = _start_of_smallest(keys, bottom, quarter)
+    b = _start_of_smallest(keys, bottom, 2 * quarter)
+    c = _start_of_smallest(keys, bottom, 3 * quarter)
     d = np.uint64(0)
     for last in range(len(keys) - 1, 4 * quarter - 1, -1):
         d = _peel(keys, order, d, last)
@@ -147,9 +150,8 @@ def _merge_arms(keys: Ints, order: Slots) -> None:
 
 
 @kernel
-def _start_of_smallest(keys: Ints, size: int) -> np.uint64:
+def _start_of_smallest(keys: Ints, bottom: int, size: int) -> np.uint64:
     """Where `_peel`, working inwards from both ends, has got to when `size` keys are left."""
-    bottom = int(np.argmin(keys))
     low, high = max(0, bottom - size), min(bottom, len(keys) - size)
     while low < high:
         middle = (low + high) // 2
