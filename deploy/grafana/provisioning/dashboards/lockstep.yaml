@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: Lockstep
+    type: file
+    folder: Lockstep
+    options:
+      path: /etc/grafana/dashboards

@@ -1,0 +1,109 @@
+# Lockstep sets its own thresholds from your alert budget; these rules only relay what it decides.
+# Alertmanager uses the label `about` to hold back market alerts while the data is at fault.
+groups:
+  - name: lockstep-market
+    rules:
+      # The counter catches a shift that fires and resolves between two scrapes, and the range bridges a restart.
+      # `increase` would take a counter that a new config lowered for a rise.
+      - record: lockstep:shift_firing
+        expr: |
+          max_over_time(lockstep_shift_active[3m]) == 1
+          or sgn(lockstep_shifts_total - min_over_time(lockstep_shifts_total[3m])) == 1
+
+      - alert: LockstepCouplingUnderStress
+        expr: |
+          lockstep:shift_firing{signal="coupling", direction="up"}
+          and ignoring(signal) lockstep:shift_firing{signal="stress", direction="up"}
+        labels: { severity: critical, about: market }
+        annotations:
+          summary: "{{ $labels.monitor }}: assets are moving together and far more violently"
+          description: Diversification is failing while risk rises. Check leverage and margin first.
+          runbook: docs/alerts.md#coupling
+
+      - alert: LockstepCoupling
+        expr: lockstep:shift_firing{signal="coupling", direction="up"}
+        labels: { severity: warning, about: market }
+        annotations:
+          summary: "{{ $labels.monitor }}: assets are suddenly moving together"
+          description: Positions that offset each other may no longer do so. Lockstep's page names the assets.
+          runbook: docs/alerts.md#coupling
+
+      - alert: LockstepStress
+        expr: lockstep:shift_firing{signal="stress", direction="up"}
+        labels: { severity: warning, about: market }
+        annotations:
+          summary: "{{ $labels.monitor }}: the market or your book is suddenly far more volatile"
+          description: Risk limits set on recent volatility are out of date. Lockstep's page gives the level reached.
+          runbook: docs/alerts.md#stress
+
+      - alert: LockstepFeedbackLoop
+        expr: lockstep:shift_firing{signal="cycles", direction="up"}
+        labels: { severity: warning, about: market }
+        annotations:
+          summary: "{{ $labels.monitor }}: a volatility feedback loop has appeared"
+          description: A ring of assets is passing volatility around. Lockstep's page names the loop.
+          runbook: docs/alerts.md#cycles
+
+      - alert: LockstepShiftNoted
+        expr: lockstep:shift_firing{signal="ica_coupling"} or lockstep:shift_firing{direction="down"}
+        labels: { severity: info, about: market }
+        annotations:
+          summary: "{{ $labels.monitor }}: {{ $labels.signal }} has shifted {{ $labels.direction }}"
+          description: For the record. It needs no action.
+          runbook: docs/alerts.md#ica_coupling
+
+  - name: lockstep-health
+    rules:
+      - alert: LockstepDown
+        expr: up{job="lockstep"} == 0 or absent(up{job="lockstep"})
+        for: 2m
+        labels: { severity: critical, about: data }
+        annotations:
+          summary: Lockstep is not answering, so no market alert can fire
+          description: Read its log. It catches up on missed bars when it starts again.
+          runbook: docs/operations.md#lockstepdown
+
+      - alert: LockstepFeedFailing
+        expr: lockstep_feed_up == 0
+        for: 5m
+        labels: { severity: warning, about: data }
+        annotations:
+          summary: "{{ $labels.monitor }}: the exchange is not answering"
+          description: Lockstep keeps trying. Its page and /readyz give the cause.
+          runbook: docs/operations.md#lockstepfeedfailing
+
+      - alert: LockstepFeedStale
+        expr: lockstep_monitor_ready == 0
+        for: 15m
+        labels: { severity: critical, about: data }
+        annotations:
+          summary: "{{ $labels.monitor }}: no recent bar, so no market alert can fire"
+          description: The monitor's market metrics are withheld until it has caught up.
+          runbook: docs/operations.md#lockstepfeedstale
+
+      - alert: LockstepDetectorNotReady
+        expr: lockstep_detector_ready == 0
+        for: 2h
+        labels: { severity: warning, about: daemon }
+        annotations:
+          summary: "{{ $labels.monitor }}: the {{ $labels.signal }} detector cannot fire yet"
+          description: It lacks history or fit assets. Lockstep's page says how much it needs.
+          runbook: docs/operations.md#lockstepdetectornotready
+
+      - alert: LockstepEngineFailed
+        expr: lockstep_engine_unavailable{state="failed"} == 1
+        for: 15m
+        labels: { severity: warning, about: daemon }
+        annotations:
+          summary: "{{ $labels.monitor }}: {{ $labels.engine }} has failed"
+          description: Its metrics are withheld and the other engines carry on. The log has the cause.
+          runbook: docs/operations.md#lockstepenginefailed
+
+      - alert: LockstepDeliveryFailing
+        expr: lockstep_delivery_pending > 0 and increase(lockstep_delivery_failures_total[30m]) > 0
+        for: 10m
+        labels: { severity: critical, about: daemon }
+        annotations:
+          summary: "{{ $labels.monitor }}: Lockstep's own notices are not getting through"
+          description: They wait in its outbox and are retried. Try `lockstep send-test-alert`.
+          runbook: docs/operations.md#lockstepdeliveryfailing

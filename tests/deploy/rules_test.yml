@@ -1,0 +1,86 @@
+# For `promtool test rules`. No case depends on a range's left edge, which Prometheus 2 and 3 treat differently.
+rule_files: [../../deploy/prometheus/rules.yml]
+evaluation_interval: 1m
+group_eval_order: [lockstep-market, lockstep-health]
+
+tests:
+  - name: a shift that no scrape saw as active still fires, and then resolves
+    interval: 1m
+    input_series:
+      - { series: 'up{job="lockstep"}', values: 1x20 }
+      - { series: 'lockstep_shift_active{signal="cycles",direction="up"}', values: 0x20 }
+      - { series: 'lockstep_shifts_total{signal="cycles",direction="up"}', values: 4x5 6x15 }
+    promql_expr_test:
+      - { expr: count(ALERTS), eval_time: 5m, exp_samples: [] }
+      - expr: count by (alertname, alertstate, severity) (ALERTS)
+        eval_time: 7m
+        exp_samples: [{ labels: '{alertname="LockstepFeedbackLoop",alertstate="firing",severity="warning"}', value: 1 }]
+      - { expr: count(ALERTS), eval_time: 10m, exp_samples: [] }
+
+  - name: a counter that starts high, or falls, is no shift
+    interval: 1m
+    input_series:
+      - { series: 'up{job="lockstep"}', values: 1x20 }
+      - { series: 'lockstep_shifts_total{signal="coupling",direction="up"}', values: _x3 9x5 2x10 }
+    promql_expr_test:
+      - { expr: "count_over_time(ALERTS[20m])", eval_time: 18m, exp_samples: [] }
+
+  - name: a restart does not resolve a firing alert
+    interval: 1m
+    input_series:
+      - { series: 'up{job="lockstep"}', values: 1x4 0 1x5 }
+      - { series: 'lockstep_shift_active{signal="stress",direction="up"}', values: 1x4 stale 1x5 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples: [{ labels: '{alertname="LockstepStress"}', value: 1 }]
+
+  - name: coupling is critical only with stress on the same monitor, and a fall is only noted
+    interval: 1m
+    input_series:
+      - { series: 'up{job="lockstep"}', values: 1x5 }
+      - { series: 'lockstep_shift_active{monitor="a",signal="coupling",direction="up"}', values: 1x5 }
+      - { series: 'lockstep_shift_active{monitor="a",signal="stress",direction="up"}', values: 1x5 }
+      - { series: 'lockstep_shift_active{monitor="b",signal="coupling",direction="up"}', values: 1x5 }
+      - { series: 'lockstep_shift_active{monitor="c",signal="coupling",direction="down"}', values: 1x5 }
+      - { series: 'lockstep_shift_active{monitor="c",signal="ica_coupling",direction="up"}', values: 1x5 }
+    promql_expr_test:
+      - expr: count by (monitor, severity) (ALERTS)
+        eval_time: 2m
+        exp_samples:
+          - { labels: '{monitor="a",severity="critical"}', value: 1 }
+          - { labels: '{monitor="a",severity="warning"}', value: 2 }
+          - { labels: '{monitor="b",severity="warning"}', value: 1 }
+          - { labels: '{monitor="c",severity="info"}', value: 2 }
+
+  - name: a daemon that Prometheus has never found is down
+    interval: 1m
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 3m
+        exp_samples: [{ labels: '{alertname="LockstepDown"}', value: 1 }]
+
+  - name: health alerts wait out a passing fault and fire on a lasting one
+    interval: 1m
+    input_series:
+      - { series: 'up{job="lockstep"}', values: 0x130 }
+      - { series: lockstep_feed_up, values: 0x130 }
+      - { series: lockstep_monitor_ready, values: 0x130 }
+      - { series: lockstep_detector_ready, values: 0x130 }
+      - { series: 'lockstep_engine_unavailable{state="failed"}', values: 1x130 }
+      - { series: 'lockstep_engine_unavailable{state="waiting"}', values: 1x130 }
+      - { series: 'lockstep_delivery_pending{receiver="stuck"}', values: 1x130 }
+      - { series: 'lockstep_delivery_failures_total{receiver="stuck"}', values: 0+1x130 }
+      - { series: 'lockstep_delivery_pending{receiver="flaky"}', values: 0x130 }
+      - { series: 'lockstep_delivery_failures_total{receiver="flaky"}', values: 0+1x130 }
+    promql_expr_test:
+      - { expr: 'count(ALERTS{alertstate="firing"})', eval_time: 1m, exp_samples: [] }
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 125m
+        exp_samples:
+          - { labels: '{alertname="LockstepDown"}', value: 1 }
+          - { labels: '{alertname="LockstepFeedFailing"}', value: 1 }
+          - { labels: '{alertname="LockstepFeedStale"}', value: 1 }
+          - { labels: '{alertname="LockstepDetectorNotReady"}', value: 1 }
+          - { labels: '{alertname="LockstepEngineFailed"}', value: 1 }
+          - { labels: '{alertname="LockstepDeliveryFailing"}', value: 1 }
