@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from lockstep.alerts.health import DeliveryHealth
 from lockstep.clock import Clock
 from lockstep.feeds.health import FeedHealth
 from lockstep.snapshot.snapshot import Snapshot
@@ -16,6 +17,8 @@ class MonitorStatus:
     name: str
     clock: Clock
     feed: FeedHealth = field(default_factory=FeedHealth)
+    delivery: dict[str, DeliveryHealth] = field(default_factory=dict)
+    """By receiver."""
     snapshot: Snapshot | None = None
     catching_up: bool = False
     failure: str | None = None

@@ -31,6 +31,12 @@ class Panel:
         shape = (len(times), len(assets))
         return cls(tuple(assets), times, ends, np.full(shape, np.nan), np.full(shape, np.nan))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Panel"]) -> Self:
+        """Panels of the same assets, one after another."""
+        fields = ((part.times, part.ends, part.closes, part.traded) for part in parts)
+        return cls(parts[0].assets, *map(np.concatenate, zip(*fields, strict=True)))
+
     def __len__(self) -> int:
         return len(self.times)
 

@@ -24,11 +24,12 @@ class ReturnMaker:
         self._span = 0
         self._started = False
 
-    def push(self, closes: Floats) -> Floats | None:
+    def push(self, closes: Floats, length: int = 1) -> Floats | None:
+        """`length` is the bar's duration, by which an outage is measured where bars differ in length."""
         priced = closes > 0
         if not self._started and not priced.any():
             return None
-        self._span += 1
+        self._span += length
         listed = self._missed < LISTED_FOR
         returns = np.log(np.where(priced, closes, np.nan) / self._last)
         if priced.any():
@@ -41,4 +42,4 @@ class ReturnMaker:
         span, self._span = self._span, 0
         self._last = np.where(priced, closes, np.nan)
         started, self._started = self._started, True
-        return returns / span**0.5 if started else None
+        return returns / (span / length) ** 0.5 if started else None

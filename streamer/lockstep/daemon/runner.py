@@ -12,11 +12,11 @@ from lockstep.bars.panel import Panel
 from lockstep.board import MonitorStatus
 from lockstep.daemon.worker import Worker
 from lockstep.feeds.candles import CandleFeed
-from lockstep.monitor.limits import check_window
+from lockstep.monitor.limits import check_limits
 from lockstep.settings.monitor import MonitorSettings
+from lockstep.store.bars import series_name
 from lockstep.store.store import Store
 from lockstep.terminal import progress
-from lockstep.times import format_duration
 
 Result = TypeVar("Result")
 
@@ -35,13 +35,13 @@ class Runner:
         status: MonitorStatus,
         slow_lane: Executor,
     ) -> None:
-        check_window(status.name, settings, len(settings.assets) or settings.top)
+        check_limits(status.name, settings, len(settings.assets) or settings.top)
         self._settings = settings
         self._feed = feed
         self._store = store
         self._status = status
         self._slow_lane = slow_lane
-        self._series = f"{status.name} {settings.exchange} {settings.quote} {format_duration(settings.bar)}"
+        self._series = series_name(status.name, settings)
         self._bars = store.bars(self._series)
         self._thread = ThreadPoolExecutor(1, f"monitor-{status.name}")
 
@@ -85,7 +85,7 @@ class Runner:
         if span is None:
             return (await self._feed.now() // bar - wanted) * bar
         first, end = span
-        if added := sorted(set(assets) - set(await self._off_loop(self._bars.newest_assets))):
+        if added := sorted(set(assets) - set(await self._off_loop(self._bars.assets))):
             past = await self._feed.fetch(added, max(first, end - wanted * bar), end)
             await self._off_loop(lambda: self._bars.seal(past))
         return end

@@ -50,7 +50,7 @@ class Worker:
         steps = [self.monitor.step(bar) for bar in panel]
         if newest and steps[-1].time == self.monitor.market.time:
             steps[-1].readings |= self.monitor.readings()
-        self._store.commit(self._series, self._status.name, steps, self.monitor.state())
+        self._store.commit(self._series, self._status.name, steps, self.monitor.state(), not self._status.catching_up)
         for step in steps:
             for alert in step.alerts:
                 self._log(alert, live=not self._status.catching_up)

@@ -40,7 +40,7 @@ class Market:
 
     def push(self, bar: Bar) -> bool:
         """Take a bar; False if it gave no return."""
-        returns = self.return_maker.push(bar.closes)
+        returns = self.return_maker.push(bar.closes, max(bar.end - bar.time, 1))
         if returns is None:
             return False
         self.returns.extend(returns[np.newaxis])

@@ -1,9 +1,10 @@
 """A monitor's settings for where its bars come from."""
 
-from typing import Any
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from lockstep.bars.rule import BarRule, Sampling
 from lockstep.settings.amounts import Amounts
 from lockstep.settings.section import MAX_ASSETS, Duration, Section
 from lockstep.times import HOUR
@@ -14,17 +15,40 @@ class FeedSettings(Section):
     """A ccxt exchange id."""
     quote: str = "USDT"
     """The currency that prices are in."""
+    source: Literal["candles", "trades"] = "candles"
+    """What bars are made from: the exchange's candles, or its stream of trades."""
     bar: Duration = HOUR
-    """The length of a bar. It also picks the other defaults: those of the nearer of `1m` and `1h`."""
+    """The length of a bar, or in event time its usual length. It also picks the other defaults: those of the nearer
+    of `1m` and `1h`."""
+    sampling: Sampling = "clock"
+    """What ends a bar made from trades: the `clock`, a number of `trades`, or every asset having traded again
+    (`refresh`)."""
+    trades_per_bar: int = Field(default=1_000, ge=1, le=1_000_000_000)
+    """Trades in a bar, of all assets together, when `sampling` is `trades`."""
     assets: tuple[str, ...] = Field(default=(), max_length=MAX_ASSETS)
-    """The assets to watch, such as `["BTC", "ETH"]`. If empty, `top` chooses."""
+    """The assets to watch, such as `["BTC", "ETH", "kraken:XMR/USD"]`. If empty, `top` chooses."""
     holdings: Amounts = {}
     """Units held of each asset. They are always watched."""
     top: int = Field(default=50, ge=2, le=MAX_ASSETS)
-    """How many of the most traded assets to watch, pegged and wrapped coins aside."""
+    """How many of the most traded assets to watch, pegged and wrapped coins aside. The choice is reviewed weekly."""
+
+    @model_validator(mode="after")
+    def _event_time_needs_trades(self) -> Self:
+        if self.sampling != "clock" and self.source != "trades":
+            raise ValueError(f'sampling = "{self.sampling}" needs source = "trades"')
+        return self
+
+    @property
+    def bar_rule(self) -> BarRule:
+        return BarRule(self.sampling, {"clock": self.bar, "trades": self.trades_per_bar}.get(self.sampling, 1))
+
+    @property
+    def bar_origin(self) -> str:
+        """Monitors that agree on this have the same bars."""
+        return f"{self.exchange} {self.quote.upper()} {self.source} {self.bar_rule}"
 
 
 # The monitors that run when the config names none.
-DEFAULT_MONITORS: dict[str, dict[str, Any]] = {"hourly": {}}
+DEFAULT_MONITORS: dict[str, dict[str, Any]] = {"hourly": {}, "minute": {"bar": "1m", "source": "trades"}}
 
 MINUTE_DEFAULTS: dict[str, Any] = {"top": 20}

@@ -2,25 +2,34 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
 
 from lockstep.bars.panel import Panel
+from lockstep.settings.feed import FeedSettings
 from lockstep.store.database import Database
 
-# A row holds every asset's cell as little-endian doubles, in the order that its layout names them.
+# A row holds every asset's cell as little-endian doubles, in the order that its layout names them. SQLite does not
+# notice a changed byte within a value, hence the checksum.
 SCHEMA = """
 CREATE TABLE layouts (id INTEGER PRIMARY KEY, assets TEXT NOT NULL UNIQUE);
 CREATE TABLE bars (
     series TEXT NOT NULL, time INTEGER NOT NULL, end INTEGER NOT NULL,
-    layout INTEGER NOT NULL REFERENCES layouts, closes BLOB NOT NULL, traded BLOB NOT NULL,
+    layout INTEGER NOT NULL REFERENCES layouts, closes BLOB NOT NULL, traded BLOB NOT NULL, checksum INTEGER NOT NULL,
     PRIMARY KEY (series, time)
 );
 """
 
 _CELL = np.dtype("<f8")
+_EVER = 2**62
+_Row = tuple[int, int, int, bytes, bytes, int]
+
+
+def series_name(monitor: str, settings: FeedSettings) -> str:
+    return f"{monitor}: {settings.bar_origin}"
 
 
 class BarStore:
@@ -40,21 +49,29 @@ class BarStore:
             ).fetchone()
         return None if first is None else (first, end)
 
-    def newest_assets(self) -> list[str]:
+    def assets(self) -> list[str]:
+        """Every asset that has been stored."""
         with self._database.transaction() as sql:
-            row = sql.execute(
-                "SELECT layout FROM bars WHERE series = ? ORDER BY time DESC LIMIT 1", (self._series,)
-            ).fetchone()
-            return _assets_of(sql, row[0]) if row else []
+            layouts = sql.execute("SELECT DISTINCT layout FROM bars WHERE series = ?", (self._series,)).fetchall()
+            return sorted({asset for (layout,) in layouts for asset in _assets_of(sql, layout)})
+
+    def lacking(self, assets: Sequence[str], start: int) -> dict[str, int]:
+        """For each asset that some row from `start` on has no cell for, the open of the first such row."""
+        with self._database.transaction() as sql:
+            layouts = sql.execute(
+                "SELECT layout, min(time) FROM bars WHERE series = ? AND time >= ? GROUP BY layout ORDER BY 2 DESC",
+                (self._series, start),
+            ).fetchall()
+            return {asset: time for layout, time in layouts for asset in {*assets} - {*_assets_of(sql, layout)}}
 
     def seal(self, panel: Panel) -> None:
         """Store new rows, and new assets in old rows. A cell that is already stored never changes."""
         with self._database.transaction() as sql:
-            query = "SELECT layout, closes, traded FROM bars WHERE series = ? AND time = ?"
             # For each layout met, the layout that it becomes and the columns that it lacks. 0 is a new row.
             layouts = {0: (_layout_of(sql, panel.assets), list(range(len(panel.assets))))}
             for bar in panel:
-                old_layout, closes, traded = sql.execute(query, (self._series, bar.time)).fetchone() or (0, b"", b"")
+                stored = self._rows(bar.time - 1, bar.time, 1)
+                _, end, old_layout, closes, traded, _ = stored[0] if stored else (0, bar.end, 0, b"", b"", 0)
                 if old_layout not in layouts:
                     old = _assets_of(sql, old_layout)
                     added = [column for column, asset in enumerate(panel.assets) if asset not in old]
@@ -63,30 +80,58 @@ class BarStore:
                 closes += bar.closes[added].astype(_CELL).tobytes()
                 traded += bar.traded[added].astype(_CELL).tobytes()
                 sql.execute(
-                    "INSERT OR REPLACE INTO bars VALUES (?, ?, ?, ?, ?, ?)",
-                    (self._series, bar.time, bar.end, layout, closes, traded),
+                    "INSERT OR REPLACE INTO bars VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    (self._series, bar.time, end, layout, closes, traded, zlib.crc32(closes + traded)),
                 )
 
     def load(self, assets: Sequence[str], after: int | None = None, until: int | None = None, last: int = -1) -> Panel:
         """The bars that open after `after` and no later than `until`, or only the `last` so many of them."""
         with self._database.transaction() as sql:
-            rows = sql.execute(
-                "SELECT time, end, layout, closes, traded FROM bars WHERE series = ? AND time > ? AND time <= ?"
-                " ORDER BY time DESC LIMIT ?",
-                (self._series, -(2**62) if after is None else after, 2**62 if until is None else until, last),
-            ).fetchall()[::-1]
+            rows = self._rows(-_EVER if after is None else after, _EVER if until is None else until, last)
             layouts = {layout: _assets_of(sql, layout) for layout in {row[2] for row in rows}}
-        panel = Panel.blank(assets, *(np.array([row[field] for row in rows], np.int64) for field in (0, 1)))
+        times, ends = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T.copy()
+        panel = Panel.blank(assets, times, ends)
         first = 0
         for layout, group in groupby(rows, key=lambda row: row[2]):
             run, stored = list(group), {asset: cell for cell, asset in enumerate(layouts[layout])}
             columns = [column for column, asset in enumerate(assets) if asset in stored]
             cells = [stored[assets[column]] for column in columns]
-            for target, field in ((panel.closes, 3), (panel.traded, 4)):
-                values = np.frombuffer(b"".join(row[field] for row in run), _CELL).reshape(len(run), -1)
+            for target, blobs in ((panel.closes, [row[3] for row in run]), (panel.traded, [row[4] for row in run])):
+                values = np.frombuffer(b"".join(blobs), _CELL).reshape(len(run), -1)
                 target[first : first + len(run), columns] = values[:, cells]
             first += len(run)
         return panel
+
+    def adopt(self, origin: str, since: int) -> None:
+        """Start from a copy of the bars of another monitor with the same `origin`, as after a change of name."""
+        with self._database.transaction() as sql:
+            sql.execute(
+                "INSERT INTO bars SELECT :series, time, end, layout, closes, traded, checksum FROM bars"
+                " WHERE time >= :since AND series = (SELECT series FROM bars"
+                " WHERE substr(series, -length(:suffix)) = :suffix ORDER BY time DESC LIMIT 1)",
+                {"series": self._series, "suffix": f": {origin}", "since": since},
+            )
+
+    def keep_last(self, count: int) -> int | None:
+        """Delete all but the newest rows. Returns the open of the oldest of them, if there are so many."""
+        with self._database.transaction() as sql:
+            oldest = sql.execute(
+                "SELECT time FROM bars WHERE series = ? ORDER BY time DESC LIMIT 1 OFFSET ?", (self._series, count - 1)
+            ).fetchone()
+            if oldest:
+                sql.execute("DELETE FROM bars WHERE series = ? AND time < ?", (self._series, *oldest))
+        return oldest and int(oldest[0])
+
+    def _rows(self, after: int, until: int, last: int) -> list[_Row]:
+        with self._database.transaction() as sql:
+            rows: list[_Row] = sql.execute(
+                "SELECT time, end, layout, closes, traded, checksum FROM bars"
+                " WHERE series = ? AND time > ? AND time <= ? ORDER BY time DESC LIMIT ?",
+                (self._series, after, until, last),
+            ).fetchall()
+        if any(zlib.crc32(closes + traded) != checksum for *_, closes, traded, checksum in rows):
+            raise self._database.damaged("a bar does not match its checksum")
+        return rows[::-1]
 
 
 def _layout_of(sql: sqlite3.Connection, assets: Sequence[str]) -> int:

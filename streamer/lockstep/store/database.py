@@ -1,39 +1,86 @@
-"""The SQLite file and its transactions."""
+"""The SQLite file, its lock and its transactions."""
 
+import fcntl
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from lockstep.errors import UserError
 
 FILE_NAME = "lockstep.db"
 FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"Lock")
+
+
+class StoreError(UserError):
+    """The store cannot be used, so the daemon stops."""
 
 
 class Database:
-    """One connection, shared by threads one transaction at a time."""
+    """One connection, shared by threads one transaction at a time.
 
-    def __init__(self, folder: Path, schema: str) -> None:
+    With a `schema` it is the folder's one writer, and makes the file if there is none. Without, it only reads.
+    """
+
+    def __init__(self, folder: Path, schema: str | None = None) -> None:
         self.path = folder / FILE_NAME
         self._lock = threading.RLock()
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(self.path, check_same_thread=False, isolation_level=None)
-            version = self._connection.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT_VERSION:
-                raise UserError(f"{self.path} was written by a newer Lockstep. Upgrade, or use another --data-dir.")
-            self._connection.execute("PRAGMA journal_mode = WAL")
-            if version == 0:
-                self._connection.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
-        except (OSError, sqlite3.Error) as error:
-            raise UserError(f"Cannot open the store {self.path}: {error}. Use another --data-dir.") from None
+        with self._explained(), ExitStack() as stack:
+            if schema is None and not self.path.exists():
+                raise StoreError(f"There is no store in {folder}. Run `lockstep run` first, or give its --data-dir.")
+            if schema is not None:
+                folder.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(_sole_writer(folder))
+            address = f"{self.path.absolute().as_uri()}?mode={'ro' if schema is None else 'rwc'}"
+            self._connection = sqlite3.connect(address, uri=True, check_same_thread=False, isolation_level=None)
+            stack.enter_context(closing(self._connection))
+            if schema is None:
+                self._check_format()
+            else:
+                self._prepare(schema)
+            self._resources = stack.pop_all()
+
+    def _pragma(self, name: str) -> object:
+        return self._connection.execute(f"PRAGMA {name}").fetchone()[0]
+
+    def _prepare(self, schema: str) -> None:
+        if self._pragma("schema_version") == self._pragma("user_version") == 0:
+            self._pragma("journal_mode = WAL")
+            self._connection.executescript(
+                f"BEGIN; {schema} PRAGMA application_id = {_APPLICATION_ID};"
+                f" PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+            )
+        self._check_format()
+        self.verify()
+        # A restored backup is not yet in this mode.
+        self._pragma("journal_mode = WAL")
+
+    def _check_format(self) -> None:
+        if (version := self._pragma("user_version")) not in range(FORMAT_VERSION + 1):
+            raise StoreError(
+                f"{self.path} was written by a newer Lockstep (format {version}). Upgrade, or use another --data-dir."
+            )
+        if self._pragma("application_id") != _APPLICATION_ID:
+            raise StoreError(f"{self.path} is not a Lockstep store. Move it away, or use another --data-dir.")
+
+    def verify(self) -> None:
+        """Read every page."""
+        with self._lock, self._explained():
+            if (verdict := str(self._pragma("quick_check(1)"))) != "ok":
+                raise self.damaged(verdict.splitlines()[-1])
+
+    def damaged(self, cause: object) -> StoreError:
+        return StoreError(
+            f"The store {self.path} is damaged ({cause}), and has been left as it is. "
+            "Restore a backup, or move the data folder away to start afresh."
+        )
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """All or nothing. One opened inside another is part of it."""
-        with self._lock:
+        with self._lock, self._explained():
             if self._connection.in_transaction:
                 yield self._connection
                 return
@@ -41,6 +88,41 @@ class Database:
             with self._connection:
                 yield self._connection
 
+    def copy_to(self, target: Path) -> None:
+        """Write the store as it is at one moment to a new file."""
+        with self._lock:
+            self._connection.execute("VACUUM INTO ?", (str(target.absolute()),))
+
     def close(self) -> None:
         with self._lock:
-            self._connection.close()
+            self._resources.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise
+        except (OSError, sqlite3.DatabaseError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise self.damaged(error) from None
+            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise StoreError(
+                    f"Cannot write to {self.path}: the disk is full or failing ({error}). What was stored is safe. "
+                    "Free some space and start again."
+                ) from None
+            raise StoreError(
+                f"Cannot use the store {self.path}: {error}. Check it, or give another --data-dir."
+            ) from None
+
+
+@contextmanager
+def _sole_writer(folder: Path) -> Iterator[None]:
+    # The system drops the lock when the process ends, however it ends.
+    with (folder / "lockstep.lock").open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise StoreError(f"Another Lockstep is using {folder}. Stop it, or give another --data-dir.") from None
+        yield

@@ -24,6 +24,10 @@ class HistoryStore:
         with self._database.transaction() as sql:
             sql.executemany("INSERT OR REPLACE INTO history VALUES (?, ?, ?)", rows)
 
+    def forget_before(self, monitor: str, time: int) -> None:
+        with self._database.transaction() as sql:
+            sql.execute("DELETE FROM history WHERE monitor = ? AND time < ?", (monitor, time))
+
     def newest(self, monitor: str, limit: int) -> list[tuple[int, Readings]]:
         """The last `limit` bars' times and readings, oldest first."""
         with self._database.transaction() as sql:

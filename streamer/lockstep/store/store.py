@@ -1,5 +1,6 @@
 """The store as a whole."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,15 +13,19 @@ from lockstep.store import alerts, bars, history
 from lockstep.store.database import Database
 
 _SCHEMA = """
-CREATE TABLE documents (series TEXT NOT NULL, kind TEXT NOT NULL, body BLOB NOT NULL, PRIMARY KEY (series, kind));
+CREATE TABLE documents (
+    series TEXT NOT NULL, kind TEXT NOT NULL, body BLOB NOT NULL, checksum INTEGER NOT NULL, PRIMARY KEY (series, kind)
+);
 """
 
 
 class Store:
-    """Its methods block, so the daemon calls them from worker threads."""
+    """Its methods block, so the daemon calls them from worker threads. Any number may read beside the one writer."""
 
-    def __init__(self, settings: StoreSettings) -> None:
-        self._database = Database(settings.data_dir, _SCHEMA + bars.SCHEMA + history.SCHEMA + alerts.SCHEMA)
+    def __init__(self, settings: StoreSettings, read_only: bool = False) -> None:
+        schema = None if read_only else _SCHEMA + bars.SCHEMA + history.SCHEMA + alerts.SCHEMA
+        self._database = Database(settings.data_dir, schema)
+        self._keep_bars = settings.keep_bars
         self.history = history.HistoryStore(self._database)
         self.alerts = alerts.AlertStore(self._database)
 
@@ -28,21 +33,31 @@ class Store:
         return bars.BarStore(self._database, series)
 
     def read(self, series: str, kind: str) -> Any:
-        """A series' "state" or "watchlist", or None."""
+        """A series' "state", "watchlist" or "backfill", or None."""
         with self._database.transaction() as sql:
-            row = sql.execute("SELECT body FROM documents WHERE series = ? AND kind = ?", (series, kind)).fetchone()
+            query = "SELECT body, checksum FROM documents WHERE series = ? AND kind = ?"
+            row = sql.execute(query, (series, kind)).fetchone()
+        if row and zlib.crc32(row[0]) != row[1]:
+            raise self._database.damaged(f"a monitor's {kind} does not match its checksum")
         return msgspec.json.decode(row[0]) if row else None
 
     def write(self, series: str, kind: str, body: Any) -> None:
+        text = to_json(body)
         with self._database.transaction() as sql:
-            sql.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", (series, kind, to_json(body)))
+            sql.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)", (series, kind, text, zlib.crc32(text)))
 
-    def commit(self, series: str, monitor: str, steps: Sequence[Step], state: Any) -> None:
+    def commit(self, series: str, monitor: str, steps: Sequence[Step], state: Any, live: bool = True) -> None:
         """Save a monitor's new state together with what it found on the way, so a crash splits nothing."""
         with self._database.transaction():
             self.write(series, "state", state)
             self.history.record(monitor, steps)
-            self.alerts.record(steps)
+            self.alerts.record(steps, live)
+
+    def prune(self, series: str, monitor: str, needed: int) -> None:
+        """Delete old bars and their readings, keeping at least the `needed` newest. Alerts are kept for ever."""
+        with self._database.transaction():
+            if (oldest := self.bars(series).keep_last(max(self._keep_bars, needed))) is not None:
+                self.history.forget_before(monitor, oldest)
 
     def close(self) -> None:
         self._database.close()
