@@ -32,6 +32,3 @@ def check_memory(name: str, settings: MonitorSettings, n_assets: int) -> int:
             "Use fewer assets or a shorter window, or raise `limits.memory_gb`."
         )
     return estimate
-
-
-check_window = check_limits

@@ -4,14 +4,19 @@ import asyncio
 from typing import Any
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from lockstep.board import Board, MonitorStatus
 from lockstep.snapshot.record import to_json
 from lockstep.store.store import Store
+from lockstep.web.charts import chart_columns
 from lockstep.web.metrics.collector import exposition
+from lockstep.web.page import render_page
+from lockstep.web.picture import picture_of
 
 _MOST_ALERTS = 10_000
+_PAGE_ALERTS = 400
+_PAGE_BARS = 8_760
 
 
 class Api:
@@ -25,8 +30,12 @@ class Api:
             web.get("/readyz", self._readiness),
             web.get("/metrics", self._metrics),
             web.get("/api/monitors", self._monitors),
-            web.get("/api/monitors/{name}", self._snapshot),
+            web.get("/api/monitors/{name:.+}", self._snapshot),
             web.get("/api/alerts", self._alerts),
+            web.get("/api/alerts/{id}", self._alert_snapshot),
+            web.get("/", self._page),
+            web.get("/api/page/monitors/{name:.+}", self._page_monitor),
+            web.get("/api/page/moments/{id}", self._page_moment),
         ]
 
     async def _health(self, _: web.Request) -> web.Response:
@@ -37,40 +46,79 @@ class Api:
         return web.Response(text=lines, status=200 if self._board.ready else 503)
 
     async def _metrics(self, _: web.Request) -> web.Response:
-        return web.Response(body=exposition(self._board), headers={"Content-Type": CONTENT_TYPE_LATEST})
+        return web.Response(body=exposition(self._board), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
     async def _monitors(self, _: web.Request) -> web.Response:
-        return _json(
-            [
-                {
-                    "name": status.name,
-                    "phase": status.phase,
-                    "problem": status.problem,
-                    "time": status.snapshot and status.snapshot.time,
-                    "simulated": self._board.simulated,
-                }
-                for status in self._board.monitors.values()
-            ]
-        )
+        return _json([self._describe(status) for status in self._board.monitors.values()])
+
+    def _describe(self, status: MonitorStatus) -> dict[str, Any]:
+        snapshot = status.snapshot
+        return {
+            "name": status.name,
+            "phase": status.phase,
+            "problem": status.problem,
+            "time": snapshot and snapshot.time,
+            # Changes with the snapshot, also when slow results arrive between bars.
+            "revision": snapshot and f"{snapshot.time.timestamp()}-{id(snapshot):x}",
+            "simulated": self._board.simulated,
+            "feed": status.feed,
+            "delivery": status.delivery,
+        }
+
+    def _status(self, request: web.Request) -> MonitorStatus:
+        if status := self._board.monitors.get(request.match_info["name"]):
+            return status
+        raise _failure(web.HTTPNotFound, f"no such monitor; there are {', '.join(self._board.monitors)}")
 
     async def _snapshot(self, request: web.Request) -> web.Response:
-        status = self._board.monitors.get(request.match_info["name"])
-        if status is None:
-            return _json({"error": "no such monitor", "monitors": list(self._board.monitors)}, 404)
+        status = self._status(request)
         if (snapshot := status.current) is None:
-            return _json({"error": _in_words(status)}, 503)
-        return web.Response(body=await asyncio.to_thread(to_json, snapshot), content_type="application/json")
+            raise _failure(web.HTTPServiceUnavailable, _in_words(status))
+        return await asyncio.to_thread(_json, snapshot)
 
     async def _alerts(self, request: web.Request) -> web.Response:
         limit = request.query.get("limit", "100")
         if not (limit.isdecimal() and len(limit) < 10 and int(limit) <= _MOST_ALERTS):
-            return _json({"error": f"limit must be a whole number up to {_MOST_ALERTS}"}, 400)
+            raise _failure(web.HTTPBadRequest, f"limit must be a whole number up to {_MOST_ALERTS}")
         return _json(await asyncio.to_thread(self._store.alerts.newest, int(limit), request.query.get("monitor")))
+
+    async def _moment(self, request: web.Request) -> bytes:
+        if moment := await asyncio.to_thread(self._store.alerts.moment, request.match_info["id"]):
+            return moment
+        raise _failure(web.HTTPNotFound, "no such alert")
+
+    async def _alert_snapshot(self, request: web.Request) -> web.Response:
+        return web.Response(body=await self._moment(request), content_type="application/json")
+
+    async def _page(self, _: web.Request) -> web.Response:
+        return web.Response(text=render_page(), content_type="text/html")
+
+    async def _page_monitor(self, request: web.Request) -> web.Response:
+        status = self._status(request)
+
+        def view() -> web.Response:
+            # Also a stale snapshot, which the page shows dimmed and with its time.
+            return _json(
+                {
+                    "picture": status.snapshot and picture_of(status.snapshot),
+                    "history": chart_columns(self._store.history.newest(status.name, _PAGE_BARS)),
+                    "alerts": self._store.alerts.newest(_PAGE_ALERTS, status.name),
+                }
+            )
+
+        return await asyncio.to_thread(view)
+
+    async def _page_moment(self, request: web.Request) -> web.Response:
+        return _json(await asyncio.to_thread(picture_of, await self._moment(request)))
 
 
 def _in_words(status: MonitorStatus) -> str:
     return f"{status.name}: {status.phase}" + (f". {status.problem}" if status.problem else "")
 
 
-def _json(body: Any, status: int = 200) -> web.Response:
-    return web.Response(body=to_json(body), status=status, content_type="application/json")
+def _json(body: Any) -> web.Response:
+    return web.Response(body=to_json(body), content_type="application/json")
+
+
+def _failure(kind: type[web.HTTPError], message: str) -> web.HTTPError:
+    return kind(text=to_json({"error": message}).decode(), content_type="application/json")

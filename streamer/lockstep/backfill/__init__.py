@@ -1,0 +1,1 @@
+"""Stored bars turned into Prometheus history, so that dashboards do not start empty."""

@@ -1,0 +1,21 @@
+// Numbers and times in words. Every time is UTC.
+
+const orDash = (format) => (value, ...rest) => (value == null ? "–" : format(value, ...rest));
+
+export const fixed = orDash((value, digits = 2) => value.toFixed(digits).replace("-", "−"));
+export const count = orDash((value) => Math.round(value).toLocaleString("en"));
+export const percent = orDash((value, digits = 0) => `${fixed(100 * value, digits)}%`);
+export const moment = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
+export const words = (name) => name.replaceAll(/[_.]/g, " ");
+
+export function duration(seconds) {
+  const units = [[86400, "day"], [3600, "hour"], [60, "minute"], [1, "second"]];
+  const [length, unit] = units.find(([length]) => seconds >= 2 * length || seconds === length) ?? units.at(-1);
+  const amount = Math.round(seconds / length);
+  return `${count(amount)} ${unit}${amount === 1 ? "" : "s"}`;
+}
+
+export const someOf = (names, most = 12) =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+
+export const SIGNAL_NAMES = { coupling: "Coupling", stress: "Stress", cycles: "Feedback loops", ica_coupling: "ICA shift" };
