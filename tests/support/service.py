@@ -15,7 +15,7 @@ def service_settings(exchange_url, folder, monitor=None, **tables):
         "store": {"data_dir": str(folder)},
         "http": {"port": 0},
         "exchanges": {"binance": {"url": exchange_url, "requests_per_second": 100_000}},
-        "monitors": {"test": overlay({"networks": {"window": 720}}, monitor or {})},
+        "monitors": {"test": overlay({"networks": {"window": 720}, "nonlinear": {"window": 720}}, monitor or {})},
     }
     return load_settings(None, overlay(base, tables))
 

@@ -3,23 +3,27 @@
 import math
 from typing import Any, Literal, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from lockstep.settings import feed, networks, signals
+from lockstep.settings import feed, networks, nonlinear, signals
 from lockstep.settings.coupling import CouplingSettings
+from lockstep.settings.limits import LimitSettings
 from lockstep.settings.members import MemberSettings
 from lockstep.settings.networks import NetworkSettings
+from lockstep.settings.nonlinear import NonlinearSettings
 from lockstep.settings.section import overlay
 from lockstep.settings.signals import SignalSettings
+from lockstep.settings.trees import TreeSettings
 from lockstep.times import HOUR, MINUTE, parse_duration
 
-EngineName = Literal["networks", "coupling"]
+EngineName = Literal["networks", "coupling", "trees"]
 
 # The sections whose `window` becomes the whole file under `analyze`.
-WINDOWED_SECTIONS = ("networks", "coupling")
+WINDOWED_SECTIONS = ("networks", "coupling", "trees", "nonlinear")
 
 _MINUTE_DEFAULTS = feed.MINUTE_DEFAULTS | {
     "networks": networks.MINUTE_DEFAULTS,
+    "nonlinear": nonlinear.MINUTE_DEFAULTS,
     "signals": signals.MINUTE_DEFAULTS,
 }
 
@@ -32,10 +36,21 @@ def bar_distance(one: int, other: int) -> float:
 class MonitorSettings(feed.FeedSettings):
     engines: tuple[EngineName, ...] = Field(default=get_args(EngineName), min_length=1)
     """The engines to run."""
-    members: MemberSettings = MemberSettings()
     networks: NetworkSettings = NetworkSettings()
     coupling: CouplingSettings = CouplingSettings()
+    trees: TreeSettings = TreeSettings()
+    nonlinear: NonlinearSettings = NonlinearSettings()
+    members: MemberSettings = Field(default=MemberSettings(), validate_default=True)
     signals: SignalSettings = SignalSettings()
+    limits: LimitSettings = LimitSettings()
+
+    @field_validator("members")
+    @classmethod
+    def _with_volatility_columns(cls, members: MemberSettings, info: ValidationInfo) -> MemberSettings:
+        """A column named as a volatility is a level, so it need not be declared twice."""
+        named = info.data.get("nonlinear", NonlinearSettings()).level_columns
+        levels = tuple(dict.fromkeys((*members.levels, *named)))
+        return members.model_copy(update={"levels": levels}) if named else members
 
     @model_validator(mode="before")
     @classmethod

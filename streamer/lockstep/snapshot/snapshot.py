@@ -7,6 +7,7 @@ from lockstep.snapshot.coupling import CouplingSection
 from lockstep.snapshot.networks import NetworkSection
 from lockstep.snapshot.record import Record
 from lockstep.snapshot.signals import SignalSection
+from lockstep.snapshot.trees import TreeSection
 
 
 class Unavailable(Record, frozen=True):
@@ -33,4 +34,5 @@ class Snapshot(Record, frozen=True):
     unavailable: dict[str, Unavailable]
     networks: dict[str, NetworkSection] = {}
     coupling: CouplingSection | None = None
+    trees: dict[str, TreeSection] = {}
     signals: dict[str, SignalSection] = {}
