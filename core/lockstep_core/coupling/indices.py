@@ -2,9 +2,14 @@
 
 import numpy as np
 from scipy.linalg import lapack
+from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.special import ndtri
 
 from lockstep_core.arrays import Floats
 from lockstep_core.engine import NotEnoughData
+
+# From here on, iterating on the data is quicker than forming the correlation matrix.
+_MANY_SERIES = 150
 
 
 def standardise(returns: Floats) -> Floats:
@@ -28,18 +33,53 @@ def correlation_of(standardised: Floats) -> Floats:
     return standardised.T @ standardised / len(standardised)
 
 
-def market_index(correlation: Floats) -> float:
-    """κ = (√λmax − 1)/(√N − 1): how much of all movement is one common factor."""
-    return _from_squared_norm(correlation)
+def market_index(standardised: Floats) -> float:
+    """κ = (√λmax − 1)/(√N − 1), λmax being the correlation matrix's: how much of all movement is one common factor."""
+    return index_from(_largest_factor(standardised), standardised.shape[1])
+
+
+def mean_correlation(standardised: Floats) -> float:
+    """The mean of the correlations of all pairs."""
+    bars, size = standardised.shape
+    total = standardised @ np.ones(size)
+    return min(float(total @ total / bars - size) / (size * (size - 1)), 1.0)
+
+
+def absorption(returns: Floats) -> float:
+    """(λmax − 1)/(N − 1) on normal scores, so that no outlier can move it. An unknown takes the middle rank."""
+    scores = np.zeros(returns.shape[::-1])
+    for score, series in zip(scores, returns.T, strict=True):
+        known = ~np.isnan(series)
+        _, which, ties = np.unique(series[known], return_inverse=True, return_counts=True)
+        score[known] = ndtri((np.cumsum(ties) - (ties - 1) / 2) / (len(which) + 1))[which]
+    return min(max((_largest_factor(standardise(scores.T)) - 1) / (len(scores) - 1), 0.0), 1.0)
 
 
 def ica_index(unmixing: Floats) -> float:
-    """η = (‖Ŵ‖₂ − 1)/(√N − 1) of Shah and Roberts (2013), Ŵ being the unmixing with rows of unit length."""
+    """η = (‖Ŵ‖₂ − 1)/(√M − 1) of Shah and Roberts (2013), Ŵ being the M rows of the unmixing at unit length."""
     unit_rows = unmixing / np.sqrt(np.einsum("ij,ij->i", unmixing, unmixing))[:, np.newaxis]
-    return _from_squared_norm(unit_rows @ unit_rows.T)
+    return index_from(_largest_eigenvalue(unit_rows @ unit_rows.T), len(unmixing))
 
 
-def _from_squared_norm(gram: Floats) -> float:
+def index_from(eigenvalue: float, size: int) -> float:
+    return min(max(float((eigenvalue**0.5 - 1) / (size**0.5 - 1)), 0.0), 1.0)
+
+
+def leading_factor(standardised: Floats) -> tuple[float, Floats]:
+    """The correlation matrix's largest eigenvalue and its vector, by Lanczos iteration."""
+    bars, size = standardised.shape
+    correlation = LinearOperator((size, size), lambda vector: standardised @ vector @ standardised / bars, dtype=float)
+    # Near the market, but not equal weights, which two opposite series would cancel.
+    values, vectors = eigsh(correlation, 1, which="LA", v0=np.linspace(1, 2, size), ncv=min(size, 8), tol=1e-9)
+    return float(values[0]), vectors[:, 0]
+
+
+def _largest_factor(standardised: Floats) -> float:
+    if standardised.shape[1] >= _MANY_SERIES:
+        return leading_factor(standardised)[0]
+    return _largest_eigenvalue(correlation_of(standardised))
+
+
+def _largest_eigenvalue(gram: Floats) -> float:
     size = len(gram)
-    largest = lapack.dsyevr(gram, compute_v=False, range="I", il=size, iu=size)[0][0]
-    return min(max(float((largest**0.5 - 1) / (size**0.5 - 1)), 0.0), 1.0)
+    return float(lapack.dsyevr(gram, compute_v=False, range="I", il=size, iu=size)[0][0])

@@ -1,24 +1,82 @@
 """A monitor's `signals` table."""
 
-from typing import Any
+import re
+from typing import Annotated, Any
 
-from lockstep.settings.section import Duration, Section, Window
-from lockstep.times import DAY
+from pydantic import AfterValidator, Field
+
+from lockstep.settings.section import MAX_WINDOW, Duration, Section
+from lockstep.times import DAY, HOUR, WEEK, YEAR
+
+_PERIODS = {"hour": HOUR, "day": DAY, "week": WEEK, "month": YEAR / 12, "quarter": YEAR / 4, "year": YEAR}
+_COUNTS = {word: count for count, word in enumerate(("one", "two", "three", "four", "five", "six"), 1)}
 
 
-class CouplingSignalSettings(Section):
-    recent: int = 12
-    """Bars that count as now."""
-    reference: Window = 720
-    """Bars before them that they are compared with."""
-    threshold: float = 0.75
-    """The rise in Fisher's z of mean correlation that fires."""
+def budget_interval(text: str) -> float:
+    """The time for each alarm, from a budget such as "one a month" or "12 per year"."""
+    pattern = rf"({'|'.join(_COUNTS)}|\d{{1,6}}(?:\.\d{{1,6}})?) (?:an?|per) ({'|'.join(_PERIODS)})"
+    match = re.fullmatch(pattern, " ".join(text.lower().split()))
+    if not match or not (count := _COUNTS.get(match[1]) or float(match[1])):
+        raise ValueError(f'{text!r} is not a budget; write one like "one a month", "2 a week" or "12 a year"')
+    return _PERIODS[match[2]] / count
+
+
+def _checked(text: str) -> str:
+    budget_interval(text)
+    return text
+
+
+Budget = Annotated[str, AfterValidator(_checked)]
+Reference = Annotated[int, Field(ge=360, le=MAX_WINDOW)]
+
+
+class DetectorSettings(Section):
+    enabled: bool = True
+    """Whether the signal is watched."""
+    budget: Budget = "12 a year"
+    """The most alerts that ordinary times should bring, such as `"one a month"`. It sets the threshold."""
     hold: Duration = DAY
-    """How long the signal must be quiet before it resolves."""
+    """How long the signal must be quiet before it resolves. Unless set, it is at least 24 bars."""
+
+
+class CouplingSignalSettings(DetectorSettings):
+    down_budget: Budget = "6 a year"
+    """The same for falls in coupling, which are recorded and never sent."""
+
+
+class StressSignalSettings(DetectorSettings):
+    recent: int = Field(default=6, ge=2, le=15)
+    """Bars that count as now. Four times as many are watched too, for a smaller, lasting rise."""
+    reference: Reference = 720
+    """Bars that they are compared with."""
+
+
+class CyclesSignalSettings(DetectorSettings):
+    budget: Budget = "4 a year"
+    """The most alerts that ordinary times should bring. It sets the threshold."""
+    hold: Duration = WEEK
+    """How long no loop must stand out before the alert resolves. Unless set, it is at least 24 bars."""
+    assets: int = Field(default=100, ge=2, le=140)
+    """Loops are sought among at most this many of the largest assets."""
+
+
+class IcaSignalSettings(DetectorSettings):
+    budget: Budget = "6 a year"
+    """The most shifts, in each direction, that ordinary times should bring. They are recorded and never sent."""
 
 
 class SignalSettings(Section):
+    assets: int = Field(default=20, ge=2, le=100)
+    """`coupling` and `stress` watch at most this many of the largest assets."""
     coupling: CouplingSignalSettings = CouplingSignalSettings()
+    stress: StressSignalSettings = StressSignalSettings()
+    cycles: CyclesSignalSettings = CyclesSignalSettings()
+    ica_coupling: IcaSignalSettings = IcaSignalSettings()
 
 
-MINUTE_DEFAULTS: dict[str, Any] = {"coupling": {"recent": 30, "reference": 4_320, "hold": "3h"}}
+MINUTE_DEFAULTS: dict[str, Any] = {
+    "coupling": {"budget": "1 a week", "down_budget": "1 a week", "hold": "3h"},
+    "stress": {"budget": "1 a week", "hold": "3h", "recent": 15, "reference": 4_320},
+    "cycles": {"hold": "6h"},
+    "ica_coupling": {"budget": "1 a week", "hold": "3h"},
+}

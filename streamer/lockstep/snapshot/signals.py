@@ -22,6 +22,9 @@ class Alert(Record, frozen=True):
     state: Literal["firing", "resolved"]
     summary: str
     reasons: dict[str, Any]
+    """The `measure`, its level `before` and `now`, that level's `percentile`, the `assets` behind it, and so on."""
+    link: str = ""
+    """The alert's moment on the dashboard, relative to the dashboard's address."""
 
 
 class AlarmStatus(Record, frozen=True):
@@ -29,8 +32,15 @@ class AlarmStatus(Record, frozen=True):
     fired: int
     score: float | None
     threshold: float
+    budget: str
+    alert_id: str | None
+    """The alert that is firing."""
 
 
 class SignalSection(Record, frozen=True):
     ready: bool
     alarms: dict[Direction, AlarmStatus]
+
+
+def link_to(alert_id: str) -> str:
+    return f"/#alert={alert_id}"

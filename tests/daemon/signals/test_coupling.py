@@ -5,7 +5,12 @@ from tests.support.markets import START, monitor_settings, simulated_panel
 
 def alerts_of(panel):
     monitor = Monitor("test", monitor_settings(engines=["coupling"]), panel.assets)
-    return [alert for bar in panel for alert in monitor.step(bar).alerts]
+    return [
+        alert
+        for bar in panel
+        for alert in monitor.step(bar).alerts
+        if alert.severity != "info" and alert.signal == "coupling"
+    ]
 
 
 def test_a_jump_fires_and_resolves_under_one_id():

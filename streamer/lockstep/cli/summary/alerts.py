@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 
-from lockstep.cli.summary.layout import heading, table
+from lockstep.cli.summary.layout import heading, note, table
 from lockstep.snapshot.signals import Alert
 
 
 def describe(alerts: Sequence[Alert]) -> Iterator[RenderableType]:
     fired = [alert for alert in alerts if alert.state == "firing"]
-    yield heading(f"Alerts fired: {len(fired)}")
-    if fired:
-        rows = [(f"{alert.time:%Y-%m-%d %H:%M}", alert.signal, alert.summary) for alert in fired]
-        yield table(("UTC", "signal", "why"), rows, numbers=False)
+    notices = [alert for alert in fired if alert.severity != "info"]
+    yield heading(f"Alerts fired: {len(notices)}")
+    if notices:
+        rows = [(f"{alert.time:%Y-%m-%d %H:%M}", alert.signal, alert.severity, alert.summary) for alert in notices]
+        yield table(("UTC", "signal", "severity", "why"), rows, numbers=False)
+    if recorded := len(fired) - len(notices):
+        yield note(f"Lesser shifts, which send no notice and are in alerts.jsonl: {recorded}.")

@@ -1,23 +1,86 @@
-"""The coupling indices."""
+"""The coupling indices, the named groups and the book."""
 
 from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from lockstep.cli.summary.layout import heading, note, table
+from lockstep.cli.summary.layout import heading, note, some_of, table
+from lockstep.snapshot.coupling import Band, Book, CouplingSection, Group
 from lockstep.snapshot.snapshot import Snapshot
+
+_MOST_POSITIONS = 10
 
 
 def describe(snapshot: Snapshot) -> Iterator[RenderableType]:
     if not (coupling := snapshot.coupling):
         return
-    ica = "withheld" if coupling.ica_index is None else f"{coupling.ica_index:.3f}"
+    yield from _indices(coupling)
+    if coupling.groups:
+        yield from _groups(coupling.groups)
+    if coupling.book:
+        yield from _book(coupling.book)
+    elif coupling.book_withheld:
+        yield note(f"There is no book: {coupling.book_withheld}.")
+
+
+def _shown(index: float | None) -> str:
+    return "-" if index is None else f"{index:.3f}"
+
+
+def _indices(coupling: CouplingSection) -> Iterator[RenderableType]:
+    bands, everyone, largest = coupling.bands, len(coupling.assets), len(coupling.ica_assets)
+    rows: list[tuple[str, float | None, Band | None, int]] = [
+        ("market", coupling.market_index, bands.market_index if bands else None, everyone),
+        (f"market, last {coupling.short_bars:,} bars", coupling.market_index_short, None, everyone),
+        (f"market, {coupling.coarse_bars}-bar returns", coupling.market_index_coarse, None, everyone),
+        ("absorption", coupling.absorption, None, everyone),
+        ("mean correlation", coupling.mean_correlation, None, everyone),
+        ("ICA", coupling.ica_index, bands.ica_index if bands else None, largest),
+        ("ICA, anchored", coupling.ica_index_anchored, None, largest),
+    ]
     yield heading("Coupling")
     yield table(
-        ("index", "value", "assets"),
+        ("index", "value", "95% band", "assets"),
+        [(name, _shown(index), " to ".join(map(_shown, band or ())), str(size)) for name, index, band, size in rows],
+    )
+    yield note("0 is independent and 1 is moving as one. Beyond a few assets the ICA index does not track that.")
+    if coupling.ica_withheld:
+        yield note(f"The ICA index is withheld: {coupling.ica_withheld}.")
+    if coupling.ica_identified is False:
+        yield note("The ICA's sources share their volatility, so its index means little here.")
+    if coupling.ica_converged is False:
+        yield note("The ICA's fit did not converge.")
+
+
+def _groups(groups: dict[str, Group]) -> Iterator[RenderableType]:
+    yield heading("Groups")
+    yield table(
+        ("group", "market", "mean correlation", "ICA", "assets"),
         [
-            ("market", f"{coupling.market_index:.3f}", str(len(coupling.assets))),
-            ("ICA", ica, str(len(coupling.ica_assets))),
+            (name, *map(_shown, (group.market_index, group.mean_correlation, group.ica_index)), str(len(group.assets)))
+            for name, group in groups.items()
         ],
     )
-    yield note("0 is independent and 1 is moving as one. Beyond a few assets only the market index tracks that.")
+    for name, group in groups.items():
+        yield from _left_out(name, group.missing)
+
+
+def _book(book: Book) -> Iterator[RenderableType]:
+    yield heading("Book")
+    yield (
+        f"Worth {book.value:,.2f}, {book.drawdown:.1%} below its high. Yearly volatility {book.volatility:.0%}; "
+        f"{book.effective_bets:.1f} independent bets in {len(book.positions)} holdings."
+    )
+    yield table(
+        ("asset", "value", "share of value", "share of risk"),
+        [
+            (position.asset, f"{position.value:,.2f}", f"{position.weight:.1%}", f"{position.risk_share:.1%}")
+            for position in book.positions[:_MOST_POSITIONS]
+        ],
+    )
+    yield from _left_out("the book", book.missing)
+
+
+def _left_out(of: str, missing: dict[str, str]) -> Iterator[RenderableType]:
+    if missing:
+        yield note(f"Left out of {of}: {some_of([f'{asset} ({reason})' for asset, reason in missing.items()])}.")

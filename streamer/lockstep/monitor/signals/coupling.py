@@ -1,69 +1,50 @@
 """Are assets suddenly moving together?"""
 
-import hashlib
+from functools import partial
 from typing import Any
 
-from lockstep.monitor.measure import Measure, require_assets, require_bars
+from lockstep.monitor.measure import require_assets, require_bars
 from lockstep.monitor.members import Members
-from lockstep.snapshot.signals import AlarmStatus, Alert, SignalSection
+from lockstep.monitor.signals.context import foremost, span_in_words
+from lockstep.monitor.signals.detector import WINDOW, Detector, Reading
+from lockstep.snapshot.signals import Direction
 from lockstep.snapshot.step import Step
-from lockstep.times import to_datetime
-from lockstep_core.shifts.alarm import Alarm, Change
-from lockstep_core.shifts.correlation_jump import CorrelationJump, correlation_jump
+from lockstep_core.shifts.budget import Tail
+from lockstep_core.shifts.coupling_jump import BEFORE, CouplingJump, coupling_jump
+
+_LEAST_BARS = 240
+_TAILS = {"up": Tail(3.6, 0.38), "down": Tail(2.55, 0.3)}
 
 
-class CouplingDetector(Measure):
-    name = "signals.coupling"
+class CouplingDetector(Detector):
+    signal = "coupling"
+    settled = {"up": "Coupling has stopped rising", "down": "Coupling has stopped falling"}
 
     def __init__(self, members: Members) -> None:
-        self._market = members.market
-        self._settings = members.market.settings.signals.coupling
-        self._roster = members.roster(self._settings.reference, most=20)
-        self._market.remember(self._settings.reference + self._settings.recent)
-        self._alarm = Alarm()
-        self._fired = 0
-        self._id = ""
-        self._score: float | None = None
+        super().__init__(members, members.roster(WINDOW, members.market.settings.signals.assets))
 
-    def advance(self, step: Step) -> None:
-        settings, self._score = self._settings, None
-        require_assets(self._roster)
-        require_bars(self._roster, settings.reference)
-        jump = correlation_jump(self._roster.returns(settings.reference + settings.recent), settings.recent)
-        self._score = step.readings["coupling_score"] = jump.score
-        if change := self._alarm.observe(self._market.end, jump.score > settings.threshold, settings.hold):
-            step.alerts.append(self._alert(change, jump))
+    def tail(self, direction: Direction) -> Tail:
+        return _TAILS[direction]
 
-    def _alert(self, change: Change, jump: CorrelationJump) -> Alert:
-        market = self._market
-        if change == "firing":
-            self._fired += 1
-            self._id = hashlib.sha256(f"{market.name}/coupling/up/{market.end}".encode()).hexdigest()[:16]
-        lead = "Assets are moving together" if change == "firing" else "Coupling has stopped rising"
-        return Alert(
-            id=self._id,
-            time=to_datetime(market.end),
-            monitor=market.name,
-            severity="warning",
-            signal="coupling",
-            direction="up",
-            state=change,
-            summary=f"{lead}: mean correlation is {jump.now:.2f}, against {jump.before:.2f} before.",
-            reasons={"before": jump.before, "now": jump.now, "assets": self._roster.assets},
-        )
+    def budget(self, direction: Direction) -> str:
+        settings = self.market.settings.signals.coupling
+        return settings.budget if direction == "up" else settings.down_budget
 
-    def report(self) -> SignalSection:
-        status = AlarmStatus(self._alarm.active, self._fired, self._score, self._settings.threshold)
-        return SignalSection(ready=self._score is not None, alarms={"up": status})
-
-    def state(self) -> Any:
+    def read(self, step: Step) -> dict[Direction, Reading]:
+        require_assets(self.roster)
+        require_bars(self.roster, _LEAST_BARS)
+        jump = coupling_jump(self.roster.returns())
         return {
-            "last_above": self._alarm.last_above,
-            "fired": self._fired,
-            "id": self._id,
-            "score": self._score,
+            "up": Reading(jump.up, "mean correlation", partial(self._explain, jump, rising=True)),
+            "down": Reading(jump.down, "mean correlation", partial(self._explain, jump, rising=False)),
         }
 
-    def restore(self, state: Any) -> None:
-        self._alarm = Alarm(state["last_above"])
-        self._fired, self._id, self._score = state["fired"], state["id"], state["score"]
+    def _explain(self, jump: CouplingJump, rising: bool) -> tuple[str, dict[str, Any]]:
+        shift = jump.up if rising else jump.down
+        summary = (
+            f"Assets are moving {'together' if rising else 'apart'}: mean correlation is {shift.now:.2f} over the last "
+            f"{span_in_words(self.market, shift.span)}, against {shift.before:.2f} over the "
+            f"{span_in_words(self.market, BEFORE)} before."
+        )
+        changes = jump.joiners(shift.span)
+        return summary, {"assets": foremost(self.roster.assets, changes if rising else -changes)}

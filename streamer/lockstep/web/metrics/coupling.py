@@ -1,15 +1,80 @@
-"""The coupling indices."""
+"""The coupling indices and the book."""
 
 from collections.abc import Iterator
 
+from lockstep.snapshot.coupling import Bands, Book
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.web.metrics.metric import Metric, Sample
 
+_MOST_POSITIONS = 50
+
 MARKET_INDEX = Metric("market_coupling_index", "How much of all movement is one common factor, from 0 to 1.")
+SHORT_INDEX = Metric("market_coupling_index_short", "The market index over the short window.")
+COARSE_INDEX = Metric("market_coupling_index_coarse", "The market index on returns over several bars.")
+ABSORPTION = Metric("absorption_ratio", "The common factor's share on normal scores, which no outlier moves.")
+MEAN_CORRELATION = Metric("mean_correlation", "The mean of all pairs' correlations.")
 ICA_INDEX = Metric("ica_coupling_index", "The ICA coupling index of the largest assets, from 0 to 1.")
+ANCHORED_INDEX = Metric("ica_coupling_index_anchored", "The ICA index in a form that depends on the window alone.")
+CONVERGED = Metric("ica_converged", "1 if the ICA's fit converged.")
+IDENTIFIED = Metric("ica_identified", "0 while the sources share their volatility, so that the ICA index means little.")
+JARQUE_BERA = Metric("jarque_bera_statistic", "How far from normal the ICA's assets are.")
+BAND = Metric(
+    "coupling_band",
+    "The low and high edges of a 95% band: for the market index, the ICA index, or the ICA's rotation alone.",
+    ("band", "edge"),
+)
+GROUP_INDEX = Metric("group_market_coupling_index", "The market index of a named group.", ("group",))
+GROUP_ICA_INDEX = Metric("group_ica_coupling_index", "The ICA index of a named group.", ("group",))
+GROUP_CORRELATION = Metric("group_mean_correlation", "The mean correlation within a named group.", ("group",))
+BOOK_VALUE = Metric("book_value", "The holdings' value in the quote currency.")
+BOOK_VOLATILITY = Metric("book_volatility_ratio", "The holdings' yearly volatility.")
+BOOK_DRAWDOWN = Metric("book_drawdown_ratio", "How far the holdings are below their highest value in the window.")
+BOOK_BETS = Metric("book_effective_bets", "How many equal, independent risks the holdings amount to.")
+BOOK_MISSING = Metric("book_missing_assets", "Holdings left out of the book for lack of prices.")
+BOOK_WEIGHT = Metric(
+    "book_weight_ratio", f"A holding's share of value, for the {_MOST_POSITIONS} riskiest.", ("asset",)
+)
+BOOK_RISK = Metric(
+    "book_risk_share_ratio", f"A holding's share of risk, for the {_MOST_POSITIONS} riskiest.", ("asset",)
+)
 
 
 def samples(snapshot: Snapshot) -> Iterator[Sample]:
-    if coupling := snapshot.coupling:
-        yield MARKET_INDEX(coupling.market_index)
-        yield ICA_INDEX(coupling.ica_index)
+    if not (coupling := snapshot.coupling):
+        return
+    yield MARKET_INDEX(coupling.market_index)
+    yield SHORT_INDEX(coupling.market_index_short)
+    yield COARSE_INDEX(coupling.market_index_coarse)
+    yield ABSORPTION(coupling.absorption)
+    yield MEAN_CORRELATION(coupling.mean_correlation)
+    yield ICA_INDEX(coupling.ica_index)
+    yield ANCHORED_INDEX(coupling.ica_index_anchored)
+    yield CONVERGED(coupling.ica_converged)
+    yield IDENTIFIED(coupling.ica_identified)
+    yield JARQUE_BERA(coupling.jarque_bera)
+    for name, group in coupling.groups.items():
+        yield GROUP_INDEX(group.market_index, name)
+        yield GROUP_ICA_INDEX(group.ica_index, name)
+        yield GROUP_CORRELATION(group.mean_correlation, name)
+    if coupling.bands:
+        yield from _bands(coupling.bands)
+    if coupling.book:
+        yield from _book(coupling.book)
+
+
+def _bands(bands: Bands) -> Iterator[Sample]:
+    for name, band in (("market", bands.market_index), ("ica", bands.ica_index), ("ica_rotation", bands.ica_rotation)):
+        if band:
+            yield BAND(band[0], name, "low")
+            yield BAND(band[1], name, "high")
+
+
+def _book(book: Book) -> Iterator[Sample]:
+    yield BOOK_VALUE(book.value)
+    yield BOOK_VOLATILITY(book.volatility)
+    yield BOOK_DRAWDOWN(book.drawdown)
+    yield BOOK_BETS(book.effective_bets)
+    yield BOOK_MISSING(len(book.missing))
+    for position in book.positions[:_MOST_POSITIONS]:
+        yield BOOK_WEIGHT(position.weight, position.asset)
+        yield BOOK_RISK(position.risk_share, position.asset)

@@ -1,0 +1,48 @@
+"""Returns made ready for a detector."""
+
+import math
+
+import numpy as np
+
+from lockstep_core.arrays import Floats
+from lockstep_core.jit import summing_kernel
+
+# In mean absolute returns: how large a lone move is, and how many times the other assets' in its bar.
+_LARGE = 10.0
+_TIMES_THE_REST = 6.0
+
+
+@summing_kernel
+def without_lone_moves(returns: Floats) -> tuple[Floats, Floats]:
+    """The returns with every huge move that no other asset shares made unknown, and each column's deviation after.
+
+    A redenomination or a bad tick is such a move. Size alone cannot tell them from a crash, but company can.
+    A column that never moves has deviation NaN.
+    """
+    bars, size = returns.shape
+    totals, counts = np.zeros(size), np.zeros(size)
+    for t in range(bars):
+        for i in range(size):
+            known = returns[t, i] == returns[t, i]
+            totals[i] += abs(returns[t, i]) if known else 0.0
+            counts[i] += 1.0 if known else 0.0
+    per_unit = np.empty(size)
+    for i in range(size):
+        per_unit[i] = counts[i] / totals[i] if totals[i] > 0 else math.nan
+    cleaned, deviations = np.empty((bars, size)), np.zeros(size)
+    for t in range(bars):
+        total = present = 0.0
+        for i in range(size):
+            move = abs(returns[t, i]) * per_unit[i]
+            total += move if move == move else 0.0
+            present += 1.0 if move == move else 0.0
+        others = max(present - 1, 1.0)
+        limit = max(_LARGE, _TIMES_THE_REST * total / (others + _TIMES_THE_REST))
+        for i in range(size):
+            value = returns[t, i]
+            kept = abs(value) * per_unit[i] <= limit
+            cleaned[t, i] = value if kept else math.nan
+            deviations[i] += value * value if kept else 0.0
+    for i in range(size):
+        deviations[i] = math.sqrt(deviations[i] / counts[i]) if deviations[i] > 0 else math.nan
+    return cleaned, deviations

@@ -1,0 +1,39 @@
+"""Is a series suddenly far more volatile?"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from lockstep_core.arrays import Floats
+from lockstep_core.engine import NotEnoughData
+from lockstep_core.shifts.cleaning import without_lone_moves
+from lockstep_core.shifts.shift import Shift
+
+# A rise that lasts e times as long is as rare as one this much larger in its logarithm.
+_LASTING = 0.33
+
+
+def market_moves(returns: Floats) -> Floats:
+    """Each bar's mean return over the assets known in it, lone moves aside; NaN if there are none."""
+    cleaned, _ = without_lone_moves(returns)
+    moves: Floats = cleaned @ np.full(cleaned.shape[1], 1 / cleaned.shape[1])
+    if len(holed := np.flatnonzero(np.isnan(moves))):
+        known = np.count_nonzero(~np.isnan(cleaned[holed]), axis=1)
+        moves[holed] = np.nansum(cleaned[holed], axis=1) / np.where(known, known, np.nan)
+    return moves
+
+
+def volatility_jump(moves: Floats, spans: Sequence[int]) -> Shift:
+    """The log ratio of the last known moves' root mean square to that of those before, at the best of `spans`.
+
+    The two are the shift's levels. Each span's score is adjusted to be about as rare as that of 6 bars.
+    """
+    squares = moves[~np.isnan(moves)] ** 2
+    if len(squares) < 5 * max(spans) or not squares[: -max(spans)].any():
+        raise NotEnoughData(f"needs {5 * max(spans):,} bars of moving prices")
+    shifts = []
+    for span in spans:
+        before, now = math.sqrt(squares[:-span].sum() / (len(squares) - span)), math.sqrt(squares[-span:].sum() / span)
+        shifts.append(Shift(math.log(max(now / before, 0.01)) + _LASTING * math.log(span / 6), span, before, now))
+    return max(shifts)

@@ -1,0 +1,78 @@
+"""Has a volatility feedback loop appeared?"""
+
+import math
+from functools import partial
+from typing import Any
+
+from lockstep.monitor.measure import Follower, require_bars
+from lockstep.monitor.members import Members
+from lockstep.monitor.signals.detector import WINDOW, Detector, Reading
+from lockstep.snapshot.signals import Direction
+from lockstep.snapshot.step import Step
+from lockstep_core import CausalNetwork, NotEnoughData
+from lockstep_core.arrays import Floats
+from lockstep_core.graph.cycles import Cycle, strongest_cycles
+from lockstep_core.shifts.budget import Tail
+from lockstep_core.shifts.shift import Shift
+
+_LEVEL, _SLOPE = 3.0, 0.2
+_NAMED = 3
+# The level before is the mean over about this many readings.
+_MEMORY = 120
+
+
+class CyclesDetector(Detector):
+    """A loop of 2 to 4 assets in the Rank-VAR network of volatility is as strong as its weakest link's t."""
+
+    signal = "cycles"
+    engine = "networks"
+    # A loop takes some two hundred bars to show in the window, so reading every bar would buy nothing.
+    every = 4
+    settled = {"up": "No feedback loop stands out now"}
+
+    def __init__(self, members: Members) -> None:
+        super().__init__(members, members.roster(WINDOW, members.market.settings.signals.cycles.assets))
+        self._follower = Follower(self.roster, lambda size: CausalNetwork(size, WINDOW, "rank", "volatility"))
+        self._usual: float | None = None
+
+    def tail(self, direction: Direction) -> Tail:
+        # Chance loops are mostly pairs, so their rate grows with the square of the assets.
+        return Tail(_LEVEL + _SLOPE * math.log(max(len(self.roster.assets), 10) / 50), _SLOPE)
+
+    def read(self, step: Step) -> dict[Direction, Reading]:
+        require_bars(self.roster, WINDOW)
+        t_values = self._follower.engine().result().t_values
+        if not (strongest := strongest_cycles(t_values, count=1)):
+            raise NotEnoughData("needs 2 assets whose volatility varies")
+        now = strongest[0].strength
+        before = now if self._usual is None else self._usual
+        self._usual = before + (now - before) / _MEMORY
+        shift, loop = Shift(now, WINDOW, before, now), self._named(strongest[0])
+        return {
+            "up": Reading(shift, "the strongest loop's t", partial(self._explain, shift, t_values), tuple(sorted(loop)))
+        }
+
+    def _named(self, cycle: Cycle) -> list[str]:
+        return [self.roster.assets[node] for node in cycle.nodes]
+
+    def _explain(self, shift: Shift, t_values: Floats) -> tuple[str, dict[str, Any]]:
+        first, *others = strongest_cycles(t_values, count=_NAMED)
+        loop = self._named(first)
+        summary = (
+            f"Volatility is feeding back on itself: {' → '.join([*loop, loop[0]])}. The loop's weakest link has "
+            f"t = {shift.now:.2f}, where the strongest loop usually has {shift.before:.2f}."
+        )
+        links = zip(first.nodes, (*first.nodes[1:], first.nodes[0]), strict=True)
+        return summary, {
+            "loop": loop,
+            "assets": loop,
+            "link_t_values": [float(t_values[link]) for link in links],
+            "next_loops": [{"loop": self._named(cycle), "t": cycle.strength} for cycle in others],
+        }
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"usual": self._usual}
+
+    def restore(self, state: Any) -> None:
+        super().restore(state)
+        self._usual = state["usual"]

@@ -1,0 +1,59 @@
+"""Has the paper's ICA index shifted? It does not track market-wide coupling, so it informs and never pages."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from lockstep.monitor.measures.coupling.ica import ica_roster
+from lockstep.monitor.members import Members
+from lockstep.monitor.signals.detector import Detector, Reading
+from lockstep.snapshot.signals import Direction
+from lockstep.snapshot.step import Step
+from lockstep_core import NotEnoughData
+from lockstep_core.shifts.budget import Tail
+from lockstep_core.shifts.drift import Drift
+from lockstep_core.shifts.shift import Shift
+
+_TAIL = Tail(3.5, 1.2)
+
+
+class IcaDetector(Detector):
+    signal = "ica_coupling"
+    pages = False
+    settled = {"up": "The ICA index has stopped rising", "down": "The ICA index has stopped falling"}
+
+    def __init__(self, members: Members) -> None:
+        super().__init__(members, ica_roster(members))
+        self._drift = Drift()
+        self._assets: tuple[str, ...] = ()
+
+    def tail(self, direction: Direction) -> Tail:
+        return _TAIL
+
+    def in_words(self, level: float) -> str:
+        return f"{level:.3f}"
+
+    def binned(self, level: float) -> float:
+        return 5 * level
+
+    def read(self, step: Step) -> dict[Direction, Reading]:
+        if "ica_index" not in step.readings:
+            raise NotEnoughData("needs the ICA index")
+        comparable, self._assets = self.roster.assets == self._assets, self.roster.assets
+        rise = self._drift.observe(step.readings["ica_index"], comparable)
+        explain = partial(self._explain, rise)
+        return {
+            "up": Reading(rise, "the ICA index", explain),
+            "down": Reading(rise._replace(score=-rise.score), "the ICA index", explain),
+        }
+
+    def _explain(self, rise: Shift) -> tuple[str, dict[str, Any]]:
+        verb = "risen" if rise.score > 0 else "fallen"
+        return f"The ICA index has {verb} from {rise.before:.3f} to {rise.now:.3f}.", {"assets": list(self._assets)}
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"drift": asdict(self._drift), "assets": self._assets}
+
+    def restore(self, state: Any) -> None:
+        super().restore(state)
+        self._drift, self._assets = Drift(**state["drift"]), tuple(state["assets"])
