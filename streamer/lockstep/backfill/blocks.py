@@ -40,8 +40,8 @@ def write_blocks(settings: Settings, out: Path, target_labels: dict[str, str], d
         text, blocks = Path(folder, "samples.txt"), Path(folder, "blocks")
         samples.write(text)
         # promtool reads the whole file once for each block, so blocks are long.
-        command = [promtool, "tsdb", "create-blocks-from", "--max-block-duration=168h", "openmetrics", text, blocks]
-        done = subprocess.run(command, capture_output=True, text=True)
+        command = [promtool, "tsdb", "create-blocks-from", "--max-block-duration=168h", "openmetrics"]
+        done = subprocess.run([*command, text, blocks], capture_output=True, text=True)
         if done.returncode:
             raise UserError(f"promtool could not make the blocks: {done.stderr.strip()}")
         made = [meta.parent.rename(out / meta.parent.name) for meta in list(blocks.glob("*/meta.json"))]

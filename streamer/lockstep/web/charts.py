@@ -8,6 +8,11 @@ from lockstep.times import SECOND
 
 MOST_POINTS = 12_000
 
+_CHARTED = (
+    *("market_index", "market_index_short", "ica_index"),
+    *(f"{signal}_{part}" for signal in ("coupling", "stress", "cycles") for part in ("score", "threshold")),
+)
+
 Row = tuple[int, Readings]
 
 
@@ -15,7 +20,8 @@ def chart_columns(history: Iterable[Row], most: int = MOST_POINTS) -> dict[str, 
     """`time` in seconds, and each reading by name. A longer history is thinned as it is read."""
     rows: list[Row] = []
     stride = 1
-    for position, row in enumerate(history):
+    for position, (time, readings) in enumerate(history):
+        row = time, {name: readings[name] for name in _CHARTED if name in readings}
         if position % stride:
             rows[-1] = _joined(rows[-1], row)
             continue
@@ -23,10 +29,9 @@ def chart_columns(history: Iterable[Row], most: int = MOST_POINTS) -> dict[str, 
             rows = [_joined(*pair) for pair in zip(rows[::2], rows[1::2], strict=True)]
             stride *= 2
         rows.append(row)
-    names = dict.fromkeys(name for _, readings in rows for name in readings)
     return {
         "time": [time / SECOND for time, _ in rows],
-        "columns": {name: [_short(readings.get(name)) for _, readings in rows] for name in names},
+        "columns": {name: [_short(readings.get(name)) for _, readings in rows] for name in _CHARTED},
     }
 
 

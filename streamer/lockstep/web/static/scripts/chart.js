@@ -30,7 +30,7 @@ export function timeChart({ lines, band, height = 220, format = fixed }) {
         ...lines.map((line) => ({
           label: line.label, value, stroke: colour(line.colour), dash: line.dash, width: 1.5, points: { show: false },
         })),
-        ...(band ? [{ ...edge, fill: undefined, stroke: colour("soft", 0.3) }, { ...edge, class: "unlisted" }] : []),
+        ...(band ? [{ ...edge, stroke: colour("soft", 0.3) }, { ...edge, class: "unlisted" }] : []),
       ],
       bands: band ? [{ series: [lines.length + 2, lines.length + 1], fill: colour("soft", 0.14) }] : [],
       hooks: {

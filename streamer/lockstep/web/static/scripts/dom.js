@@ -26,28 +26,17 @@ export function table(header, rows, kind = ".numbers") {
 
 export const pill = (tone, text) => el(`span.pill.${tone}`, text);
 
-/** A row of buttons of which one is pressed. `offer` takes [value, label] pairs and returns the chosen value. */
-export function choices(onChoose, chosen) {
+/** A row of buttons. `offer` takes [value, label] pairs and returns the user's choice, or else the usual one. */
+export function choices(onChoose) {
   const node = el(".choices", { role: "group" });
-  let offered = [];
-  const draw = () =>
-    fill(node, offered.length > 1 && offered.map(([value, label]) =>
-      el("button", { ariaPressed: String(value === chosen), onclick: () => choose(value) }, label)));
-  function choose(value) {
-    chosen = value;
-    draw();
-    onChoose(value);
-  }
-  function offer(options, preferred = chosen) {
-    const next = options.some(([value]) => value === preferred) ? preferred : options[0]?.[0];
-    // Redrawing under the pointer would swallow a click.
-    if (JSON.stringify([options, next]) !== JSON.stringify([offered, chosen])) {
-      [offered, chosen] = [options, next];
-      draw();
-    }
+  let picked;
+  function offer(options, usual) {
+    const chosen = [picked, usual].find((value) => options.some(([each]) => each === value)) ?? options[0]?.[0];
+    refill(node, [options, String(chosen)], () => options.length > 1 && options.map(([value, label]) =>
+      el("button", { ariaPressed: String(value === chosen), onclick: () => onChoose((picked = value)) }, label)));
     return chosen;
   }
-  return { node, offer };
+  return { node, offer, forget: () => (picked = undefined) };
 }
 
 /** Like `fill`, but leaves the node alone, with its focus and scroll position, while `key` stays the same. */

@@ -6,6 +6,7 @@ export const fixed = orDash((value, digits = 2) => value.toFixed(digits).replace
 export const count = orDash((value) => Math.round(value).toLocaleString("en"));
 export const percent = orDash((value, digits = 0) => `${fixed(100 * value, digits)}%`);
 export const moment = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const words = (name) => name.replaceAll(/[_.]/g, " ");
 
 export function duration(seconds) {

@@ -1,18 +1,16 @@
 // The correlation heat map.
 
 import { card, el, fill } from "lockstep/dom";
-import { fixed } from "lockstep/format";
+import { capital, fixed } from "lockstep/format";
 import { channels, colour, onThemeChange } from "lockstep/theme";
-
-const HINT = "Point at a cell to read it.";
 
 export function heatPanel() {
   const canvas = el("canvas.heat", { role: "img", ariaLabel: "Correlation of every pair of assets" });
-  const reading = el("p.note", HINT);
+  const reading = el("p.note");
   const node = card(".half", "Correlation",
-    "Kendall's tau for each pair, in the tree's order. Deeper blue moves together more; orange moves apart.",
+    "Every pair of assets, in the tree's order. Deeper blue moves together more; orange moves apart.",
     null, canvas, reading);
-  let assets = [], tau, margin = 0;
+  let assets = [], tau, hint, margin = 0;
 
   function paint() {
     const side = canvas.clientWidth, size = assets.length;
@@ -42,13 +40,15 @@ export function heatPanel() {
     const cell = (canvas.clientWidth - margin) / assets.length;
     const [row, column] = [Math.floor(offsetY / cell), Math.floor((offsetX - margin) / cell)];
     const inside = row in assets && column in assets;
-    fill(reading, inside ? `${assets[row]} and ${assets[column]}: ${fixed(tau[row * assets.length + column])}` : HINT);
+    fill(reading, inside ? `${assets[row]} and ${assets[column]}: ${fixed(tau[row * assets.length + column])}` : hint);
   };
 
   function update({ picture }) {
     node.hidden = !picture?.heat;
     if (node.hidden) return;
     assets = picture.heat.assets;
+    hint = `${capital(picture.heat.method)}'s correlation of ${assets.length} assets. Point at a cell to read it.`;
+    if (!canvas.matches(":hover")) fill(reading, hint);
     tau = Array.from(atob(picture.heat.hundredths), (byte) => (byte.charCodeAt(0) - 100) / 100);
     paint();
   }

@@ -1,0 +1,42 @@
+// The headline numbers: coupling, and how near each signal is to firing.
+
+import { el, fill, pill } from "lockstep/dom";
+import { SIGNAL_NAMES, fixed, percent } from "lockstep/format";
+
+const tile = (title, badge, ...body) => el(".card", el(".top", el("h3", title), badge), ...body);
+const meter = (share, tone) => el(`.meter${tone}`, el("", { style: `width: ${100 * Math.max(0, Math.min(share, 1))}%` }));
+
+export function tilesPanel() {
+  const node = el(".tiles");
+
+  function update({ picture, history }) {
+    node.hidden = !picture?.coupling && !Object.keys(picture?.signals ?? {}).length;
+    if (node.hidden) return;
+    const signals = ["coupling", "stress", "cycles"].filter((signal) => picture.signals[signal]);
+    fill(node,
+      picture.coupling && couplingTiles(picture, history),
+      signals.map((signal) => signalTile(signal, picture.signals[signal])));
+  }
+  return { node, update };
+}
+
+function couplingTiles({ coupling, time }, history) {
+  const until = Date.parse(time) / 1000;
+  const earlier = history.columns.market_index.filter((value, at) => value != null && history.time[at] < until);
+  const below = earlier.filter((value) => value < coupling.market_index).length / earlier.length;
+  const band = coupling.bands?.market_index;
+  return [
+    tile("Market coupling", null, el("strong", fixed(coupling.market_index)), meter(coupling.market_index, ""),
+      el("p.note", band && `95% band ${fixed(band[0])} to ${fixed(band[1])}. `,
+        earlier.length > 100 && `Higher than ${percent(below)} of earlier bars.`)),
+    tile("Mean correlation", null, el("strong", fixed(coupling.mean_correlation)), meter(coupling.mean_correlation, ""),
+      el("p.note", `Of ${coupling.assets.length} assets over ${coupling.bars.toLocaleString("en")} bars.`)),
+  ];
+}
+
+function signalTile(signal, { ready, alarms: { up } }) {
+  const badge = up.active ? pill("warning", "Firing") : ready ? pill("good", "Quiet") : pill("info", "Not ready");
+  return tile(SIGNAL_NAMES[signal], badge, el("strong", fixed(up.score)),
+    meter((up.score ?? 0) / up.threshold, up.active ? ".warning" : ".info"),
+    el("p.note", `Fires above ${fixed(up.threshold)}, set for ${up.budget}.`));
+}
