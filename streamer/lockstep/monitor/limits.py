@@ -14,7 +14,7 @@ def check_limits(name: str, settings: MonitorSettings, n_assets: int) -> int:
     """Refuse what is past a limit. Returns the monitor's estimated memory in bytes."""
     if n_assets > MAX_ASSETS:
         raise UserError(f"Monitor {name!r} has {n_assets:,} assets, and the limit is {MAX_ASSETS:,}. Use fewer.")
-    needed = smallest_window(n_assets)
+    needed = smallest_window(n_assets, settings.networks.lags)
     if "networks" in settings.engines and settings.networks.window < needed:
         raise UserError(
             f"Monitor {name!r}: a network window of {settings.networks.window:,} bars is too short for "
@@ -26,7 +26,7 @@ def check_limits(name: str, settings: MonitorSettings, n_assets: int) -> int:
 def check_memory(name: str, settings: MonitorSettings, n_assets: int) -> int:
     window = max(settings.networks.window, settings.coupling.window)
     estimate = n_assets * (_PER_CELL * window + _PER_PAIR * n_assets)
-    if estimate > 8e9:
+    if estimate > settings.limits.memory_gb * 1e9:
         raise UserError(
             f"Monitor {name!r} would need about {estimate / 1e9:,.1f} GB for {n_assets:,} assets over {window:,} bars. "
             "Use fewer assets or a shorter window, or raise `limits.memory_gb`."

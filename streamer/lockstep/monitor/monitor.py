@@ -90,13 +90,15 @@ class Monitor:
             zero_share=dict(zip(roster.assets, roster.fitness.zero_share()[roster.columns].tolist(), strict=True)),
             size_basis=market.sizes()[1],
             outages=market.return_maker.outages,
-            # A failure outranks waiting, where one measure has both.
-            unavailable={
-                name: trouble
-                for (name, _), trouble in sorted(self._troubles.items(), key=lambda item: item[1].state == "failed")
-            },
+            unavailable=self._unavailable(),
             **sections,
         )
+
+    def _unavailable(self) -> dict[str, Unavailable]:
+        # A failure outranks waiting, and a slow task that only shares its measure's trouble is not news.
+        by_gravity = sorted(self._troubles.items(), key=lambda item: (item[1].state == "failed", item[0]))
+        troubles = {name: trouble for (name, _), trouble in by_gravity}
+        return {name: trouble for name, trouble in troubles.items() if troubles.get(name.rpartition(".")[0]) != trouble}
 
     def slow_jobs(self) -> list[SlowJob]:
         """The slow work that has fallen due. Hand each outcome to `accept`."""
