@@ -16,7 +16,7 @@ from lockstep.settings.signals import SignalSettings
 from lockstep.settings.trees import TreeSettings
 from lockstep.times import HOUR, MINUTE, parse_duration
 
-EngineName = Literal["networks", "coupling", "trees"]
+EngineName = Literal["networks", "coupling", "trees", "nonlinear"]
 
 # The sections whose `window` becomes the whole file under `analyze`.
 WINDOWED_SECTIONS = ("networks", "coupling", "trees", "nonlinear")

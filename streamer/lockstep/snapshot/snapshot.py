@@ -5,6 +5,7 @@ from typing import Literal
 
 from lockstep.snapshot.coupling import CouplingSection
 from lockstep.snapshot.networks import NetworkSection
+from lockstep.snapshot.nonlinear import Dependence, VolatilitySection
 from lockstep.snapshot.record import Record
 from lockstep.snapshot.signals import SignalSection
 from lockstep.snapshot.trees import TreeSection
@@ -35,4 +36,7 @@ class Snapshot(Record, frozen=True):
     networks: dict[str, NetworkSection] = {}
     coupling: CouplingSection | None = None
     trees: dict[str, TreeSection] = {}
+    nonlinear: dict[str, VolatilitySection] = {}
+    """By the asset whose volatility is forecast."""
+    pairs: dict[str, Dependence] = {}
     signals: dict[str, SignalSection] = {}

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from lockstep.cli.summary import alerts, coupling, data, networks, trees
+from lockstep.cli.summary import alerts, coupling, data, networks, nonlinear, trees
 from lockstep.snapshot.signals import Alert
 from lockstep.snapshot.snapshot import Snapshot
 
-_SECTIONS = (data, coupling, networks, trees)
+_SECTIONS = (data, coupling, networks, trees, nonlinear)
 
 
 def print_summary(snapshot: Snapshot, fired: Sequence[Alert] | None = None) -> None:

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from lockstep.monitor.measure import Measure
 from lockstep.monitor.measures.coupling import coupling_measures
 from lockstep.monitor.measures.networks import network_measures
+from lockstep.monitor.measures.pairs import pair_measures
 from lockstep.monitor.measures.trees import tree_measures
+from lockstep.monitor.measures.volatility import volatility_measures
 from lockstep.monitor.members import Members
 from lockstep.settings.monitor import EngineName
 
@@ -13,6 +15,7 @@ _ENGINES: dict[EngineName, Callable[[Members], Sequence[Measure]]] = {
     "networks": network_measures,
     "coupling": coupling_measures,
     "trees": tree_measures,
+    "nonlinear": lambda members: [*volatility_measures(members), *pair_measures(members)],
 }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lockstep.monitor.measure import Follower, Measure, require_bars
+from lockstep.monitor.measures.checkpoints import is_checkpoint
 from lockstep.monitor.members import Members
 from lockstep.monitor.slow import SlowTask
 from lockstep.snapshot.step import Readings
@@ -18,9 +19,6 @@ _HUBS = 10
 
 # On fewer bars nearly every edge is chance, so a longer window starts to report here.
 _FIRST_REPORT = 100
-
-# History gets a bootstrap of the first method on one bar in this many, which is what a replay can afford.
-_NOISE_IN_HISTORY_EVERY = 168
 
 
 class TreeMeasure(Measure):
@@ -58,7 +56,7 @@ class TreeMeasure(Measure):
             "tree_length": correlations.tree.length,
             "hub_degree": int(correlations.tree.degrees.max()),
         }
-        if self._method == self._settings.methods[0] and self._market.count % _NOISE_IN_HISTORY_EVERY == 0:
+        if self._method == self._settings.methods[0] and is_checkpoint(self._market):
             noise = self._prepare_noise(self._market.time)()
             readings |= {
                 "false_discovery_rate": noise.false_discovery_rate,

@@ -1,0 +1,1 @@
+"""Generalized correlation, nonlinear causality and the GMDH volatility forecast."""
