@@ -6,17 +6,44 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from lockstep.errors import UserError
+from lockstep.feeds.files.hints import Hints
 from lockstep.times import from_datetime
 
-Files = Annotated[list[Path], Parameter(help="A CSV, plain or .gz: a time column, then each asset's closes.")]
-Engines = Annotated[str | None, Parameter(help="The engines to run, separated by commas. All by default.")]
-From = Annotated[datetime | None, Parameter(name="--from", help="The first bar's open, UTC, as 2021-05-19.")]
-To = Annotated[datetime | None, Parameter(name="--to", help="Use only bars that open before this, UTC.")]
+Files = Annotated[
+    list[Path], Parameter(help="Price files or folders: CSV, Parquet, Feather or JSON, also .gz or .zip.")
+]
+Engines = Annotated[
+    str | None, Parameter(help="Some of networks,coupling,trees,nonlinear, separated by commas. All by default.")
+]
+From = Annotated[
+    str | None, Parameter(name="--from", help="The first bar's open, UTC, as 2021-05-19 or 2021-05-19T13:00.")
+]
+To = Annotated[str | None, Parameter(name="--to", help="Use only bars that open before this, UTC.")]
+Reading = Annotated[Hints | None, Parameter(name="*", group="Reading files")]
 
 
 def engine_names(engines: str | None) -> list[str] | None:
-    return [name.strip() for name in engines.split(",")] if engines else None
+    return None if engines is None else [name.strip().lower() for name in engines.split(",") if name.strip()]
 
 
-def period(start: datetime | None, end: datetime | None) -> tuple[int | None, int | None]:
-    return from_datetime(start) if start else None, from_datetime(end) if end else None
+def period(start: str | None, end: str | None) -> tuple[int | None, int | None]:
+    first, stop = _time("--from", start), _time("--to", end)
+    if first is not None and stop is not None and first >= stop:
+        raise UserError(f"--from {start} is not before --to {end}. Bars count if they open before --to.")
+    return first, stop
+
+
+def _time(option: str, text: str | None) -> int | None:
+    try:
+        return None if text is None else from_datetime(datetime.fromisoformat(text.strip()))
+    except ValueError:
+        raise UserError(f"{option} {text!r} is not a time. Write it as 2021-05-19 or 2021-05-19T13:00.") from None
+
+
+def say(sentences: list[str]) -> None:
+    from lockstep.terminal import console
+    from lockstep.wording import printable
+
+    for sentence in sentences:
+        console.print(printable(sentence))

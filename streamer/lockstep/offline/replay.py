@@ -1,67 +1,104 @@
 """A file fed to the monitor bar by bar, as if live."""
 
-import csv
-import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import get_args
 
-import msgspec
 from threadpoolctl import threadpool_limits
 
-from lockstep.bars.panel import Panel
-from lockstep.monitor.monitor import Monitor
-from lockstep.offline.folder import make_empty_folder
-from lockstep.offline.setup import settings_for
-from lockstep.settings.root import Settings
-from lockstep.snapshot.record import to_json
-from lockstep.snapshot.signals import Alert
+from lockstep.bars.panel import Bar, Panel
+from lockstep.monitor.monitor import Monitor, State
+from lockstep.offline.cluster import Cluster
+from lockstep.offline.job import Job
+from lockstep.settings.monitor import MonitorSettings
+from lockstep.snapshot.signals import Alert, Severity
 from lockstep.snapshot.snapshot import Snapshot
-from lockstep.snapshot.step import Step
-from lockstep.terminal import progress
-from lockstep.times import format_time
+from lockstep.snapshot.step import Readings
+
+Row = tuple[int, Readings]
+
+# Whole snapshots are kept for the gravest alerts only, and fewer for a large market, whose snapshots are large.
+_MOST_MOMENTS = 40
+_MOMENT_CELLS = 1_000_000
+
+_STRETCH_BARS = (250, 2_000)
 
 
-@dataclass(frozen=True)
-class Replayed:
-    snapshot: Snapshot
-    alerts: list[Alert]
+class Replay:
+    """Go through `rows` once. Then the alerts are complete, and `finish` gives the last snapshot."""
 
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._monitor = Monitor(job.name, job.settings, job.panel.assets)
+        self.alerts: list[Alert] = []
+        self.already_firing: list[Alert] = []
+        self.moments: dict[str, Snapshot] = {}
+        self.before: Snapshot | None = None
+        self._gravity: dict[str, int] = {}
 
-def replay(
-    panel: Panel,
-    settings: Settings,
-    out: Path,
-    engines: Sequence[str] | None = None,
-    window: int | None = None,
-) -> Replayed:
-    """Writes history.csv and alerts.jsonl into `out`, which must be new or empty."""
-    name, chosen = settings_for(panel, settings, engines, {} if window is None else {"networks": window})
-    make_empty_folder(out)
-    monitor = Monitor(name, chosen, panel.assets)
-    alerts: list[Alert] = []
-    # A column first appears when its engine is ready, so rows wait on disk until the header is known.
-    columns = {"time": None}
-    with threadpool_limits(1), tempfile.TemporaryFile(dir=out) as spool:
-        for step in _steps(monitor, panel):
-            alerts += step.alerts
-            columns |= dict.fromkeys(step.readings)
-            spool.write(to_json({"time": format_time(step.time)} | step.readings) + b"\n")
-        spool.seek(0)
-        with (out / "history.csv").open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, columns)
-            writer.writeheader()
-            writer.writerows(map(msgspec.json.decode, spool))
-        (out / "alerts.jsonl").write_bytes(b"".join(to_json(alert) + b"\n" for alert in alerts))
-        monitor.run_slow_jobs()
-        return Replayed(monitor.snapshot(), alerts)
+    def rows(self, advance: Callable[[int], None], cluster: Cluster | None = None) -> Iterator[Row]:
+        """Each bar of the period's row of history. `advance` is told of the bars done."""
+        with threadpool_limits(1):
+            self._warm_up(advance)
+            for row in self._spread(cluster) if cluster else self._in_turn():
+                advance(1)
+                yield row
 
+    def finish(self) -> Snapshot:
+        with threadpool_limits(1):
+            self._monitor.run_slow_jobs()
+            return self._monitor.snapshot()
 
-def _steps(monitor: Monitor, panel: Panel) -> Iterator[Step]:
-    with progress("replaying", len(panel)) as advance:
-        for bar in panel:
-            step = monitor.step(bar)
-            if monitor.market.time == bar.time:
-                step.readings |= monitor.readings()
-            yield step
+    def _warm_up(self, advance: Callable[[int], None]) -> None:
+        firing: dict[str, Alert] = {}
+        for bar in self._job.panel[: self._job.first]:
+            firing |= {alert.id: alert for alert in self._monitor.step(bar).alerts}
             advance(1)
+        self.already_firing = [alert for alert in firing.values() if alert.state == "firing"]
+        if self._monitor.market.count:
+            self.before = self._monitor.snapshot()
+
+    def _step(self, bar: Bar) -> Readings:
+        step = self._monitor.step(bar)
+        self.alerts += step.alerts
+        for alert in step.alerts:
+            if step.moment and alert.state == "firing":
+                self._keep(alert, step.moment)
+        return step.readings
+
+    def _keep(self, alert: Alert, moment: Snapshot) -> None:
+        self.moments[alert.id], self._gravity[alert.id] = moment, get_args(Severity).index(alert.severity)
+        if len(self.moments) > min(_MOST_MOMENTS, max(4, _MOMENT_CELLS // len(self._job.panel.assets) ** 2)):
+            mildest = min(self._gravity, key=self._gravity.__getitem__)
+            del self.moments[mildest], self._gravity[mildest]
+
+    def _in_turn(self) -> Iterator[Row]:
+        for bar in self._job.panel[self._job.first :]:
+            count = self._monitor.market.count
+            readings = self._step(bar)
+            yield bar.time, readings | self._monitor.readings() if self._monitor.market.count > count else readings
+
+    def _spread(self, cluster: Cluster) -> Iterator[Row]:
+        """Workers measure stretches of time, while this process takes every bar through the path-dependent part."""
+        job, panel = self._job, self._job.panel
+        length = min(max((len(panel) - job.first) // (3 * cluster.slots), _STRETCH_BARS[0]), _STRETCH_BARS[1])
+        waiting: deque[tuple[list[Row], Callable[[], list[Readings]]]] = deque()
+        for start in range(job.first, len(panel), length):
+            state, stretch = self._monitor.state(), panel[start : start + length]
+            past = panel[max(0, start - self._monitor.bars_to_resume(state)) : start]
+            measured = cluster.submit(measure_stretch, job.name, job.settings, past, state, stretch)
+            waiting.append(([(bar.time, self._step(bar)) for bar in stretch], measured))
+            # A bounded queue keeps memory flat however long the file is.
+            while waiting and (len(waiting) > 2 * cluster.slots or start + length >= len(panel)):
+                rows, measured = waiting.popleft()
+                yield from ((time, own | theirs) for (time, own), theirs in zip(rows, measured(), strict=True))
+
+
+def measure_stretch(name: str, settings: MonitorSettings, past: Panel, state: State, stretch: Panel) -> list[Readings]:
+    """The columns that depend on the window alone. Pure, so a stretch whose worker dies is simply run again."""
+    # Not undone, as the worker's other threads may be at the same work.
+    threadpool_limits(1)
+    monitor = Monitor(name, settings, stretch.assets)
+    if len(past):
+        monitor.resume(past, state)
+    return [monitor.readings() if monitor.skip(bar) else {} for bar in stretch]

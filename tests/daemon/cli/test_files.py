@@ -41,7 +41,7 @@ def test_replay_ends_where_analyze_of_its_last_window_does(tmp_path):
     snapshot = json.loads(lockstep("analyze", write_csv(plain, panel[-721:]), "--json").stdout)
     assert len(history) == len(panel)
     assert history["market_index"][-1] == pytest.approx(snapshot["coupling"]["market_index"])
-    assert history["rank_returns_density"][-1] == snapshot["networks"]["rank_returns"]["density"]
+    assert history["rank_returns_density"][-1] == pytest.approx(snapshot["networks"]["rank_returns"]["density"])
     alerts = [json.loads(line) for line in (out / "alerts.jsonl").read_text().splitlines()]
     assert ("coupling", "firing") in {(alert["signal"], alert["state"]) for alert in alerts}
     assert "not empty" in refusal("replay", packed, "--out", out)

@@ -2,17 +2,17 @@
 
 import asyncio
 
-from lockstep.cli.options import Config, DataDir, Port, overrides
+from lockstep.cli.options import Config, DataDir, MonitorNames, Port, only_monitors, overrides
 
 
-def run(*, config: Config = None, port: Port = None, data_dir: DataDir = None) -> None:
+def run(*, config: Config = None, port: Port = None, data_dir: DataDir = None, monitor: MonitorNames = None) -> None:
     """Watch live markets. Needs no config and no key."""
     from lockstep.clock import Clock
     from lockstep.daemon.daemon import run_until_signalled, running
     from lockstep.settings.root import load_settings
     from lockstep.terminal import configure_logs
 
-    settings = load_settings(config, overrides(port, data_dir))
+    settings = only_monitors(load_settings(config, overrides(port, data_dir)), monitor or [])
     configure_logs(settings.log)
 
     async def main() -> None:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from lockstep.cli.summary.layout import heading, some_of, table
+from lockstep.cli.summary.layout import heading, table
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.times import SECOND, format_duration
+from lockstep.wording import some_of
 
 _BIASING_ZERO_SHARE = 0.2
 

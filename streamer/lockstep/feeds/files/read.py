@@ -1,35 +1,88 @@
-"""Reading a wide CSV: a column of times, then a column of closes for each asset."""
+"""Users' price files, of any kind that docs/files.md lists, as one panel of bars."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
+from lockstep.feeds.files.account import Account
+from lockstep.feeds.files.align import align
+from lockstep.feeds.files.formats import tables
+from lockstep.feeds.files.hints import Hints
+from lockstep.feeds.files.names import asset_names, name_in_path
+from lockstep.feeds.files.series import Sheet, read_sheet
+from lockstep.feeds.files.sources import sources
+from lockstep.feeds.files.table import NoTable, Table
+from lockstep.wording import some_of
 
-# With fewer of the grid's rows than this, the missing ones are times when the market is shut.
-_ALWAYS_OPEN = 0.9
+
+@dataclass(frozen=True)
+class Understood:
+    panel: Panel
+    notes: list[str]
+    """What was read, how, and what was left out, in plain sentences."""
 
 
 def read_prices(paths: Sequence[Path]) -> Panel:
-    if len(paths) != 1:
-        raise UserError("Give one wide CSV file: a time column, then a column of closes for each asset.")
-    path = paths[0]
-    try:
-        table = pl.read_csv(path, infer_schema=False, glob=False)
-        times = table[:, 0].str.to_datetime(time_zone="UTC").dt.epoch("ms").to_numpy()
-        closes = table[:, 1:].cast(pl.Float64).to_numpy(order="c", writable=True)
-    except (OSError, pl.exceptions.PolarsError) as error:
-        cause = str(error).splitlines()[0]
-        raise UserError(f"Cannot read {path}: {cause}. It should be a CSV of times and closes.") from None
-    if len(times) < 2 or not (np.diff(times) > 0).all():
-        raise UserError(f"{path} needs two or more rows, each later than the one before.")
-    gaps, counts = np.unique(np.diff(times), return_counts=True)
-    bar = int(gaps[counts.argmax()])
-    on_grid = not (gaps % bar).any() and len(times) * bar >= _ALWAYS_OPEN * (times[-1] - times[0])
-    rows = np.arange(times[0], times[-1] + 1, bar) if on_grid else times
-    panel = Panel.blank(table.columns[1:], rows, rows + bar)
-    panel.closes[np.searchsorted(rows, times)] = np.where(np.isfinite(closes), closes, np.nan)
-    return panel
+    return read_files(paths, Hints()).panel
+
+
+def read_files(paths: Sequence[Path], hints: Hints, levels: Sequence[str] = ()) -> Understood:
+    """`levels` are columns that are not prices: they keep their names, and may be zero or negative."""
+    account, passed_over = Account(), list[str]()
+    sheets, volumes = list[Sheet](), list[Sheet]()
+    for source in sources(paths, passed_over):
+        try:
+            for asset, table in tables(source):
+                named = asset or name_in_path(source.stem, Path(source.path).absolute().parent.name)
+                holds_volumes = bool(re.search(r"(?<![a-z])volumes?(?![a-z])", source.stem.lower()))
+                sheet = read_sheet(table, named, hints, levels, account, zero_is_a_value=holds_volumes)
+                (volumes if holds_volumes and sheet.wide else sheets).append(sheet)
+        except NoTable as reason:
+            if source.named:
+                raise
+            account.say(f"Passed over: {reason}")
+            passed_over.append(source.path.name)
+    if not sheets and volumes:
+        sheets, volumes = volumes, []
+    if not sheets:
+        others = f", only {some_of(passed_over, 3)}" if passed_over else ""
+        raise UserError(
+            f"There is no price file in {some_of([str(path) for path in paths], 3)}{others}. "
+            "Give CSV, Parquet, Feather or JSON files with times and prices."
+        )
+    if passed_over:
+        account.say(f"Not price files, and so left out: {some_of(passed_over)}.")
+    names = asset_names((series.asset for sheet in sheets + volumes for series in sheet.series), levels)
+    if renamed := [f"{written} is {name}" for written, name in names.items() if written != name]:
+        account.say(f"Names: {some_of(renamed, 4)}.")
+    panel = align([_renamed(sheet, names) for sheet in sheets], hints, account)
+    if volumes:
+        _add_volumes(panel, [_renamed(sheet, names) for sheet in volumes], hints, account)
+    return Understood(panel, account.sentences(panel))
+
+
+def read_table(table: Table, hints: Hints, levels: Sequence[str] = ()) -> Understood:
+    """A table that is already in memory. Its assets keep their names."""
+    account = Account()
+    panel = align([read_sheet(table, "price", hints, levels, account)], hints, account)
+    return Understood(panel, account.sentences(panel))
+
+
+def _renamed(sheet: Sheet, names: dict[str, str]) -> Sheet:
+    return replace(sheet, series=[replace(series, asset=names[series.asset]) for series in sheet.series])
+
+
+def _add_volumes(panel: Panel, sheets: Sequence[Sheet], hints: Hints, account: Account) -> None:
+    """From wide tables whose file's name says that they hold volumes, in units of each asset."""
+    volumes = align(sheets, hints, Account())
+    _, rows, given = np.intersect1d(panel.times, volumes.times, return_indices=True)
+    for column, asset in enumerate(panel.assets):
+        if asset in volumes.assets:
+            units = volumes.closes[given, volumes.assets.index(asset)]
+            panel.traded[rows, column] = units * panel.closes[rows, column]
+    account.say(f"Taken as volumes, in units of each asset: {some_of([sheet.table.path.name for sheet in sheets])}.")

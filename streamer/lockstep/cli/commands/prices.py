@@ -1,0 +1,44 @@
+"""`lockstep prices`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from lockstep.cli.file_options import From, Reading, To, period
+from lockstep.cli.options import Config, DataDir, MonitorName, only_monitors, overrides
+
+
+def prices(
+    files: Annotated[list[Path] | None, Parameter(help="Price files or folders. Without any, the stored bars.")] = None,
+    /,
+    *,
+    config: Config = None,
+    data_dir: DataDir = None,
+    monitor: MonitorName = None,
+    start: From = None,
+    end: To = None,
+    reading: Reading = None,
+) -> None:
+    """Print the bars as Lockstep reads them, as one clean wide CSV."""
+    from lockstep.cli.inputs import Inputs
+    from lockstep.feeds.files.write import write_wide
+    from lockstep.offline.setup import within
+    from lockstep.settings.root import load_settings
+
+    span = period(start, end)
+    settings = load_settings(config, overrides(data_dir=data_dir))
+    if files:
+        panel = Inputs(files, reading, only_monitors(settings, [monitor] if monitor else [])).panel_for(monitor)
+    else:
+        from lockstep.store.reading import stored_bars
+
+        panel = stored_bars(settings, monitor)
+    try:
+        write_wide(within(panel, *span), sys.stdout)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,47 @@
+"""A command's price files, read aloud: what was understood goes to standard error."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from lockstep.bars.panel import Panel
+from lockstep.cli.file_options import say
+from lockstep.feeds.files.hints import Hints
+from lockstep.feeds.files.read import read_files
+from lockstep.offline.setup import bar_of, levels_of, own_assets
+from lockstep.settings.root import Settings
+from lockstep.wording import some_of
+
+
+class Inputs:
+    def __init__(self, files: list[Path], hints: Hints | None, settings: Settings) -> None:
+        self._files = files
+        self._hints = hints or Hints()
+        self._settings = settings
+        self._panels: dict[str | None, Panel] = {}
+        self.title = some_of([file.absolute().name for file in files], 2)
+        self.notes: list[str] = []
+        self.panel = self._read(self._hints.bar)
+
+    def panel_for(self, name: str | None) -> Panel:
+        """All the bars; or, for a named monitor, its own assets, gathered into its own bars if those are longer."""
+        if name is None:
+            return self.panel
+        monitor, bar = self._settings.monitors[name], bar_of(self.panel)
+        own_bars = monitor.sampling != "clock" or (monitor.bar > bar and monitor.bar % bar == 0)
+        rule = str(monitor.bar_rule).removesuffix(" time")
+        panel, missing = own_assets(self._read(rule) if own_bars and not self._hints.bar else self.panel, name, monitor)
+        if missing:
+            self._note([f"Monitor {name!r} lists assets that the files lack: {some_of(missing)}."])
+        return panel
+
+    def _read(self, bar: str | None) -> Panel:
+        if bar not in self._panels:
+            understood = read_files(self._files, replace(self._hints, bar=bar), levels_of(self._settings))
+            self._panels[bar] = understood.panel
+            self._note(understood.notes)
+        return self._panels[bar]
+
+    def _note(self, sentences: list[str]) -> None:
+        new = [sentence for sentence in sentences if sentence not in self.notes]
+        self.notes += new
+        say(new)

@@ -1,0 +1,85 @@
+"""A replay's post-mortem: how the period went, and who led before and after it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from rich.console import Console, RenderableType
+
+from lockstep.cli.summary import alerts, print_summary
+from lockstep.cli.summary.layout import heading, note, table
+from lockstep.offline.post_mortem import PostMortem
+from lockstep.snapshot.networks import NetworkSection
+from lockstep.snapshot.signals import Alert
+from lockstep.times import to_datetime
+
+_FOLLOWED = {
+    "market_index": "market coupling",
+    "market_index_short": "  in the short window",
+    "mean_correlation": "mean correlation",
+    "ica_index": "ICA coupling",
+    "coupling_score": "coupling score",
+    "stress_score": "stress score",
+    "rank_returns_links": "links among returns",
+    "rank_volatility_links": "links among volatilities",
+}
+
+
+def print_post_mortem(outcome: PostMortem) -> None:
+    """The last bar's picture, then the period."""
+    print_summary(outcome.snapshot)
+    _print([*_courses(outcome), *_leaders(outcome), *alerts.describe(outcome.alerts)])
+
+
+def print_fleet(fired: Mapping[str, Sequence[Alert]]) -> None:
+    rows = []
+    for name, found in fired.items():
+        severities = [alert.severity for alert in found if alert.state == "firing"]
+        rows.append((name, *(str(severities.count(severity)) for severity in ("critical", "warning", "info"))))
+    _print([heading("Alerts fired"), table(("monitor", "critical", "warning", "info"), rows)])
+
+
+def _print(parts: Sequence[RenderableType]) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.width = min(console.width, 110)
+    for part in (*parts, ""):
+        console.print(part)
+
+
+def _courses(outcome: PostMortem) -> Iterator[RenderableType]:
+    yield heading("Over the period")
+    yield from outcome.notes
+    rows = [
+        (
+            label,
+            *(_figure(value) for value in (course.first, course.last, course.lowest, course.highest)),
+            f"{to_datetime(course.highest_at):%Y-%m-%d %H:%M}",
+        )
+        for column, label in _FOLLOWED.items()
+        if (course := outcome.courses.get(column))
+    ]
+    if rows:
+        yield table(("", "first", "last", "lowest", "highest", "highest at, UTC"), rows)
+    else:
+        yield note("history.csv has every column that could be measured.")
+
+
+def _figure(value: float) -> str:
+    return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
+
+
+def _leaders(outcome: PostMortem) -> Iterator[RenderableType]:
+    rows = [
+        (name.replace("_", " "), when, f"{network.links:,} ({network.links_by_chance:,.0f})", _leading(network))
+        for name, after in outcome.snapshot.networks.items()
+        if name.startswith("rank") and outcome.before and (before := outcome.before.networks.get(name))
+        for when, network in (("before", before), ("after", after))
+    ]
+    if rows:
+        yield heading("Before and after")
+        yield table(("network", "", "links (by chance)", "leaders (net links out)"), rows, numbers=False)
+
+
+def _leading(network: NetworkSection) -> str:
+    net = network.nodes.net_degree
+    best = np.argsort(-net, kind="stable")[:4]
+    return ", ".join(f"{network.assets[place]} +{net[place]}" for place in best if net[place] > 0)

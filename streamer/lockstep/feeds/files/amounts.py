@@ -1,0 +1,126 @@
+"""A CSV with a number for each asset: holdings, or market values."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from lockstep.errors import UserError
+from lockstep.feeds.files import vocabulary as words
+from lockstep.feeds.files.header import refuse_overruns
+from lockstep.feeds.files.hints import DecimalMark
+from lockstep.feeds.files.names import asset_names
+from lockstep.feeds.files.numbers import NumberReader, looks_like_number
+from lockstep.feeds.files.sources import load
+from lockstep.feeds.files.table import Table, delimited_table
+from lockstep.feeds.files.vocabulary import find, plain
+from lockstep.terminal import console
+
+_ASSET = (*words.ASSET, "coinsymbol", "currency", "code", "name", "coinname", "stock")
+_UNITS = ("units", "quantity", "qty", "holdings", "holding", "shares", "position", "total", "balance", "amount", "size")
+_MONEY = re.compile(r"value|weight|percent|price|cost|worth|allocation|usd|eur|[%$€£]", re.IGNORECASE)
+_CAPITALISATION = re.compile(r"marketcap|marketvalue|mcap|^cap(?!i)|capitali[sz]ation|^value")
+_NOT_A_SIZE = re.compile(r"rank|change|diluted|dominance|percent|price|volume")
+_TOTAL = re.compile(r"(grand |sub)?totals?\b|(sum|summe|gesamt)\W*$", re.IGNORECASE)
+
+
+def read_amounts(path: Path, setting: str, column: str | None, mark: DecimalMark | None) -> dict[str, float]:
+    """An asset's rows of `holdings` are added up, as lots or wallets. Any other setting is a size, given once."""
+    holdings = setting == "holdings"
+    table, asset = _rows_of_assets(delimited_table(load(path)))
+    example = f'{setting} = {{ file = "{path.name}", '
+    numbers = NumberReader(table, mark, f'Say which, as in {example}decimal = "point" }}.')
+    chosen = _value_column(table, numbers, asset, column, holdings, f'{example}column = "NAME" }}')
+    numbers.refuse_lost_marks([chosen] if holdings else [], "Type the amount again.")
+    values = numbers.strict(chosen, scaled=True)
+    written = table.text(asset).to_list()
+    names = asset_names(written)
+    amounts: dict[str, float] = {}
+    for row, value in enumerate(values.tolist()):
+        name = names[written[row]]
+        name = name.upper() if name.isalnum() else name
+        if np.isnan(value) and (not holdings or not name):
+            continue
+        if not name:
+            raise table.fault(row, chosen, "is for no asset. Name the asset, or delete the row.")
+        if np.isnan(value):
+            raise table.fault(row, chosen, f"is no amount of {name}. Fill it in, or delete the row.")
+        if not holdings and value < 0:
+            raise table.fault(row, chosen, "is negative, which a market value cannot be. Correct it.")
+        if not holdings and amounts.get(name, value) != value:
+            raise table.fault(row, asset, "is listed twice, with different values. Delete one of its rows.")
+        amounts[name] = value + (amounts.get(name, 0) if holdings else 0)
+    if not amounts:
+        raise UserError(f"{path} has no values in column {table.title(chosen)}. Fill it in, or name another.")
+    return amounts
+
+
+def _rows_of_assets(table: Table) -> tuple[Table, int]:
+    """The rows under the header, without blank ones and totals, and the column that names their assets."""
+    head = table.head()
+    headers = [
+        (len(set(cells)), row)
+        for row, cells in enumerate(head)
+        if sum(map(bool, cells)) > 1 and find([plain(cell) for cell in cells], _ASSET) and not _has_number(cells)
+    ]
+    header = max(headers, key=lambda found: (found[0], -found[1]))[1] if headers else -1
+    start = next((row for row in range(header + 1, len(head)) if _has_number(head[row]) and _has_name(head[row])), None)
+    if start is None:
+        raise UserError(f"{table.path} has no rows with an asset and a number. Write them as BTC,1.5, in UTF-8.")
+    if header < 0 and start and sum(map(bool, head[start - 1])) > 1:
+        header = start - 1
+    names = head[header] if header >= 0 else []
+    named = find([plain(name) for name in names], _ASSET)
+    asset = named[0] if named else next(at for at, cell in enumerate(head[start]) if _has_name([cell]))
+    # A row of units has no asset. A row with an asset and a faulty number must be refused, not skipped.
+    above = range(header + 1, start) if header >= 0 else range(0)
+    first = next((row for row in above if re.fullmatch(r"[A-Z0-9]{2,}", head[row][asset])), start)
+    table = replace(table.keep(np.arange(len(table)) >= first), names=names)
+    if names:
+        refuse_overruns(table)
+    assets = table.text(asset)
+    filled = sum((table.text(column) != "").to_numpy().astype(int) for column in range(table.width))
+    totals = np.array([any(_TOTAL.match(cell or "") for cell in row) for row in table.cells.rows()])
+    notes = (filled == 1) & ~assets.str.contains(r"^[A-Za-z0-9]{2,10}$").to_numpy()
+    repeated = (assets == (names[asset] if names and names[asset] else None)).fill_null(False).to_numpy()
+    totals &= np.array([not name or bool(_TOTAL.match(name)) for name in assets])
+    return table.keep((filled > 0) & ~totals & ~notes & ~repeated), asset
+
+
+def _has_number(cells: list[str]) -> bool:
+    return any(looks_like_number(cell.rstrip("KMBT%")) for cell in cells)
+
+
+def _has_name(cells: list[str]) -> bool:
+    return any(cell and not _has_number([cell]) for cell in cells)
+
+
+def _value_column(
+    table: Table, numbers: NumberReader, asset: int, wanted: str | None, holdings: bool, example: str
+) -> int:
+    names = [plain(name) for name in table.names] or [""] * table.width
+    filled = [column for column in range(table.width) if column != asset and (table.text(column) != "").any()]
+    figures = [column for column in filled if not numbers.is_text(column) and names[column] not in words.COUNTER]
+    listed = ", ".join(table.title(column) for column in figures or filled)
+    if wanted is not None:
+        if not (found := find([name.strip().casefold() for name in table.names], [wanted.strip().casefold()])):
+            raise UserError(f"{table.path} has no column {wanted!r}. Choose from {listed}.")
+        return found[0]
+    if holdings:
+        likely = [column for column in find(names, _UNITS) if not _MONEY.search(table.names[column])]
+        figures = [column for column in figures if not table.names or not _MONEY.search(table.names[column])]
+    else:
+        figures = [column for column in figures if not _NOT_A_SIZE.search(names[column])]
+        likely = [at for at, name in enumerate(names) if _CAPITALISATION.search(name) and not _NOT_A_SIZE.search(name)]
+    choices = likely or figures
+    if len(choices) == 1:
+        return choices[0]
+    dates = [re.search(r"(19|20)\d\d(\d\d){0,2}$", names[column]) for column in choices]
+    if not holdings and choices and all(dates):
+        latest = max(zip((date[0] for date in dates if date), choices, strict=True))[1]
+        console.print(f"{table.path}: using the latest column, {table.title(latest)}. To choose, write {example}.")
+        return latest
+    what = "units held, not their value or weight" if holdings else "market values"
+    fix = f"Name it, as in {example}" if table.names else "Add a header, and put quotes round numbers with commas"
+    raise UserError(f"{table.path}: which column has the {what}? It has numbers in {listed}. {fix}.")

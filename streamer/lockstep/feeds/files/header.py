@@ -1,0 +1,154 @@
+"""Where a text table's rows begin, and what its columns are called."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from lockstep.feeds.files import vocabulary as words
+from lockstep.feeds.files.numbers import looks_like_number
+from lockstep.feeds.files.stamps import looks_like_time
+from lockstep.feeds.files.table import NoTable, Table
+from lockstep.feeds.files.vocabulary import plain
+
+_CLOSES = {*words.ADJUSTED, *words.CLOSE}
+_KNOWN = {*words.TIME, *_CLOSES, *words.PRICE, *words.ASSET}
+_BOOLEANS = ("true", "false")
+
+
+def under_header(table: Table) -> Table:
+    """The rows of data, named by their header. Titles, notes and rows of units above them are dropped."""
+    head = table.head()
+    start = next((row for row in range(len(head)) if _begins_data(head, row)), None)
+    if start is None:
+        raise NoTable(
+            f"{table.path} has no rows with a time and a price. Check that the export worked, and that it is UTF-8."
+        )
+    filled = sum(map(bool, head[start]))
+    above = [row for row in range(start) if _could_be_header(head[row], filled)]
+    best = max(reversed(above), key=lambda row: _likeness(head[row]), default=None)
+    if best is None:
+        return _with_headerless_names(table.keep(np.arange(len(table)) >= start), head[start:])
+    names, tickers, last = head[best], list[str](), best
+    if levels := _two_levels(head, above):
+        names, tickers, last = levels
+    # A row of prices whose time is mistyped must be refused later, not dropped here.
+    first = next((row for row in range(last + 1, start) if _has_figures(head[row])), start)
+    body = replace(table.keep(np.arange(len(table)) >= first), names=names, tickers=tickers)
+    refuse_overruns(body)
+    return body
+
+
+def _begins_data(head: list[list[str]], row: int) -> bool:
+    cells = [cell for cell in head[row] if cell]
+    if any(plain(cell) in words.TIME for cell in head[row][:2]):
+        return False
+    if any(map(looks_like_time, cells)):
+        return sum(looks_like_time(cell) or looks_like_number(cell) for cell in cells) > 1 and _has_figures(cells)
+    # Times may be a spreadsheet's serial numbers. A header of numbered columns is not data.
+    counting = cells == [str(number) for number in range(len(cells))]
+    return bool(head[row][0]) and not counting and sum(map(looks_like_number, cells)) > 1
+
+
+def _has_figures(cells: list[str]) -> bool:
+    return any(map(looks_like_number, cells))
+
+
+def _could_be_header(cells: list[str], filled: int) -> bool:
+    named = [cell for cell in cells if cell]
+    if any(map(looks_like_time, named)) or named == [str(number) for number in range(len(named))]:
+        return False
+    return len(named) + (not cells[0]) >= max(2, filled / 2)
+
+
+def _likeness(cells: list[str]) -> tuple[int, int]:
+    names = set(map(plain, cells)) - {""}
+    return len(names & _KNOWN), len(names)
+
+
+def _two_levels(head: list[list[str]], above: list[int]) -> tuple[list[str], list[str], int] | None:
+    """Fields, tickers and the last header row of a pandas table with both in its columns, as yfinance saves."""
+    for row in above:
+        if row + 1 not in above:
+            continue
+        for fields, tickers in ((head[row], head[row + 1]), (head[row + 1], head[row])):
+            closes = sum(plain(cell) in _CLOSES for cell in fields[1:])
+            repeated = len(set(fields)) < sum(map(bool, fields)) and closes > 1
+            if closes and (repeated or re.fullmatch("(ticker|symbol)s?", plain(tickers[0]))):
+                return ["time", *fields[1:]], ["", *tickers[1:]], row + 1
+    return None
+
+
+def refuse_overruns(table: Table) -> None:
+    """A row with more cells than the header has names has its prices in the wrong columns."""
+    named = max(column for column, name in enumerate(table.names) if name)
+    if named + 1 < table.width and table[named + 1].null_count() < len(table):
+        over = np.flatnonzero(table.text(named + 1).str.contains(r"^[\d.,]+$").to_numpy())
+        if len(over):
+            raise table.fault(
+                over[0],
+                named + 1,
+                "lies beyond the header's last column. Name that column, or put quotes round numbers with commas.",
+            )
+
+
+def _with_headerless_names(table: Table, head: list[list[str]]) -> Table:
+    """Exchanges' archives have no header, but each is known by its shape."""
+    rows = [row for row in head if any(row)]
+    first = rows[0]
+    width = max(column + 1 for row in rows for column, cell in enumerate(row) if cell)
+    if width in (7, 8) and first[6].lower() in _BOOLEANS and looks_like_time(first[5]):
+        names = ["id", "price", "size", "", "", "time"]  # Binance aggregate trades
+    elif width in (6, 7) and first[5].lower() in _BOOLEANS:
+        names = ["id", "price", "size", "", "time"]  # Binance trades
+    elif width == 7 and first[3].lower() in ("buy", "sell"):
+        names = ["time", "", "", "side", "price", "size"]  # freqtrade trades
+    else:
+        names = _time_and_asset(first[:width])
+        # Kraken's trades are a time, a price and a size, which only their uneven times tell from two assets' closes.
+        traded = width - len(names) == 2 and _uneven([row[0] for row in rows])
+        names += ["price", "size"] if traded else _figures([row[len(names) : width] for row in rows], table)
+    return replace(table, names=(names + [""] * table.width)[: table.width])
+
+
+def _time_and_asset(cells: list[str]) -> list[str]:
+    names: list[str] = []
+    for cell in cells:
+        if re.fullmatch(r"\d\d?:\d\d(:\d\d)?", cell):
+            names.append("time")
+        elif "date" not in names and (looks_like_time(cell) or looks_like_number(cell)):
+            names.append("date" if looks_like_time(cell) or len(cell) > 4 else "")
+        elif cell and not looks_like_number(cell) and "symbol" not in names:
+            names.append("symbol")
+        else:
+            break
+    return names
+
+
+def _uneven(times: list[str]) -> bool:
+    gaps = np.diff(_floats(times))
+    return 0 in gaps or 4 * len(set(gaps)) > max(len(gaps), 8)
+
+
+def _figures(rows: list[list[str]], table: Table) -> list[str]:
+    width = len(rows[0])
+    if width == 1:
+        return ["price"]
+    candles = np.array([numbers for row in rows if len(numbers := _floats(row[:4])) == 4]).reshape(-1, 4)
+    for order in ("open high low close", "low high open close", "open close high low"):
+        names = order.split()
+        high, low = candles[:, names.index("high")], candles[:, names.index("low")]
+        fits = (high == candles.max(axis=1)) & (low == candles.min(axis=1)) & (high < 2 * low)
+        if len(fits) and fits.mean() >= 0.8:
+            # Kraken's API puts the mean price before the volume, and Binance's archives hold the quote volume.
+            return names + {7: ["", "volume"], 11: ["volume", "", "quote volume"]}.get(width, ["volume"])
+    raise NoTable(
+        f"{table.place(table.lines[0])}: there is no header, and the columns are not an exchange's candles or trades. "
+        "Add a first line that names them, such as time,BTC,ETH."
+    )
+
+
+def _floats(cells: list[str]) -> list[float]:
+    """Near enough to compare within a row: the last mark is taken as the decimal one."""
+    bare = (re.sub(r"[\s']|[.,](?=.*[.,])", "", cell).replace(",", ".") for cell in cells)
+    return [float(cell) for cell in bare if re.fullmatch(r"\d+\.?\d*(e[+-]?\d+)?", cell, re.IGNORECASE)]

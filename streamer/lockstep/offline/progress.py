@@ -1,0 +1,27 @@
+"""A replay's progress and time left: a bar on a terminal, and a line now and then in a log."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from lockstep.terminal import console, progress
+
+_LINE_EVERY_SECONDS = 10
+
+
+@contextmanager
+def replay_progress(total: int, now: Callable[[], float] = time.monotonic) -> Iterator[Callable[[int], None]]:
+    started = said = now()
+    done = 0
+
+    def in_lines(bars: int) -> None:
+        nonlocal said, done
+        done += bars
+        if (moment := now()) - said >= _LINE_EVERY_SECONDS and done < total:
+            said = moment
+            left = timedelta(seconds=round((moment - started) * (total - done) / done))
+            console.print(f"Replayed {done:,} of {total:,} bars ({done / total:.0%}); about {left} left.")
+
+    with progress("replaying", total) as on_the_bar:
+        yield on_the_bar if console.is_terminal else in_lines
