@@ -11,6 +11,8 @@ from typing import Any
 import structlog
 from threadpoolctl import threadpool_limits
 
+from lockstep.alerts.courier import couriers_for
+from lockstep.alerts.receivers import open_receivers
 from lockstep.board import Board, MonitorStatus
 from lockstep.clock import Clock
 from lockstep.settings.root import Settings
@@ -31,11 +33,14 @@ class Daemon:
 async def running(settings: Settings, clock: Clock, simulated: bool = False) -> AsyncIterator[Daemon]:
     """The daemon runs while the block does. If it cannot go on, the block is cancelled and the cause raised."""
     board = Board(clock, {name: MonitorStatus(name, clock) for name in settings.monitors}, simulated)
+    receivers = open_receivers(settings.alerts)
     async with AsyncExitStack() as stack:
         store = Store(settings.store)
         stack.callback(store.close)
         url = await stack.enter_async_context(serve(settings.http, board, store))
         group = await stack.enter_async_context(asyncio.TaskGroup())
+        for courier in couriers_for(receivers, store.alerts.outbox, board, str(settings.alerts.dashboard or url)):
+            stack.callback(group.create_task(courier.run()).cancel)
         stack.callback(group.create_task(_run_monitors(settings, store, board)).cancel)
         log.info("listening", url=url)
         yield Daemon(url, board, store)

@@ -17,6 +17,7 @@ from lockstep.times import HOUR, SECOND
 BARS_PER_SECOND = 4
 _HISTORY = 3_000
 _CALM_BEFORE_JUMP = 30
+_MONITOR = {"networks": {"window": 2_160}, "nonlinear": {"window": 2_880}}
 
 
 @asynccontextmanager
@@ -30,7 +31,7 @@ async def demo(overrides: dict[str, Any]) -> AsyncIterator[Daemon]:
             table = {
                 "store": {"data_dir": folder},
                 "exchanges": {"binance": {"url": exchange, "requests_per_second": 5_000}},
-                "monitors": {"demo": {"networks": {"window": 2_160}}},
+                "monitors": {"demo": _MONITOR},
             }
             async with running(load_settings(None, overlay(table, overrides)), clock, simulated=True) as daemon:
                 starter = asyncio.create_task(_speed_up_when_ready(daemon, clock))

@@ -2,11 +2,12 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field, StringConstraints, ValidationError
+from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from lockstep.errors import UserError
+from lockstep.settings.alerts import AlertSettings
 from lockstep.settings.exchange import ExchangeSettings
 from lockstep.settings.feed import DEFAULT_MONITORS
 from lockstep.settings.http import HttpSettings
@@ -22,8 +23,17 @@ class Settings(Section):
     store: StoreSettings = StoreSettings()
     http: HttpSettings = HttpSettings()
     log: LogSettings = LogSettings()
+    alerts: AlertSettings = AlertSettings()
     exchanges: dict[str, ExchangeSettings] = {}
     monitors: dict[MonitorName, MonitorSettings] = Field(default=DEFAULT_MONITORS, validate_default=True, min_length=1)
+
+    @model_validator(mode="after")
+    def _receivers_name_real_monitors(self) -> Self:
+        for name, receiver in self.alerts.receivers.items():
+            for unknown in sorted(set(receiver.monitors) - self.monitors.keys()):
+                known = ", ".join(self.monitors)
+                raise ValueError(f"alerts.receivers.{name}: there is no monitor {unknown!r}; choose from {known}")
+        return self
 
 
 def load_settings(path: Path | None, overrides: dict[str, Any] | None = None) -> Settings:

@@ -56,7 +56,7 @@ class CyclesSignalSettings(DetectorSettings):
     """The most alerts that ordinary times should bring. It sets the threshold."""
     hold: Duration = WEEK
     """How long no loop must stand out before the alert resolves. Unless set, it is at least 24 bars."""
-    assets: int = Field(default=100, ge=2, le=140)
+    assets: int = Field(default=100, ge=2, le=120)
     """Loops are sought among at most this many of the largest assets."""
 
 

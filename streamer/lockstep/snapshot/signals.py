@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any, Literal
 
+import msgspec
+
 from lockstep.snapshot.record import Record
 
 Signal = Literal["coupling", "ica_coupling", "cycles", "stress"]
@@ -40,6 +42,10 @@ class AlarmStatus(Record, frozen=True):
 class SignalSection(Record, frozen=True):
     ready: bool
     alarms: dict[Direction, AlarmStatus]
+
+
+def with_full_link(alert: Alert, dashboard: str) -> Alert:
+    return msgspec.structs.replace(alert, link=dashboard.rstrip("/") + alert.link)
 
 
 def link_to(alert_id: str) -> str:

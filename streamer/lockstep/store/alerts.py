@@ -8,39 +8,35 @@ import msgspec
 from lockstep.snapshot.record import to_json
 from lockstep.snapshot.signals import Alert
 from lockstep.snapshot.step import Step
+from lockstep.store import outbox
 from lockstep.store.database import Database
 from lockstep.times import from_datetime
 
-SCHEMA = """
+SCHEMA = f"""
 CREATE TABLE alerts (
     id TEXT NOT NULL, state TEXT NOT NULL, monitor TEXT NOT NULL, time INTEGER NOT NULL,
     alert BLOB NOT NULL, moment BLOB,
     PRIMARY KEY (id, state)
 );
 CREATE INDEX alerts_by_time ON alerts (time);
+{outbox.SCHEMA}
 """
 
 
 class AlertStore:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.outbox = outbox.Outbox(database)
 
     def record(self, steps: Iterable[Step], live: bool = True) -> None:
+        """Log the steps' alerts, and put those that are new to the log in the outbox."""
         with self._database.transaction() as sql:
             for step in steps:
                 for alert in step.alerts:
                     moment = zlib.compress(to_json(step.moment)) if alert.state == "firing" else None
-                    sql.execute(
-                        "INSERT OR IGNORE INTO alerts VALUES (?, ?, ?, ?, ?, ?)",
-                        (
-                            alert.id,
-                            alert.state,
-                            alert.monitor,
-                            from_datetime(alert.time),
-                            to_json(alert),
-                            moment,
-                        ),
-                    )
+                    row = (alert.id, alert.state, alert.monitor, from_datetime(alert.time), to_json(alert), moment)
+                    if sql.execute("INSERT OR IGNORE INTO alerts VALUES (?, ?, ?, ?, ?, ?)", row).rowcount:
+                        self.outbox.add(alert, live)
 
     def newest(self, limit: int, monitor: str | None = None) -> list[Alert]:
         """Newest first."""

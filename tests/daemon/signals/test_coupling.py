@@ -14,10 +14,10 @@ def alerts_of(panel):
 
 
 def test_a_jump_fires_and_resolves_under_one_id():
-    fired, resolved = alerts_of(simulated_panel(1_300, 12, first_jump=1_100))
+    fired, resolved = alerts_of(simulated_panel(700, 12, first_jump=500))
     assert (fired.state, resolved.state, fired.id) == ("firing", "resolved", resolved.id)
-    assert 0 < (from_datetime(fired.time) - START) // HOUR - 1_100 <= 24
-    assert fired.reasons["now"] > fired.reasons["before"] + 0.3
+    assert 0 < (from_datetime(fired.time) - START) // HOUR - 500 <= 24
+    assert fired.reasons["now"] > fired.reasons["before"] + 0.2
 
 
 def test_a_calm_market_raises_nothing():

@@ -6,6 +6,7 @@ from rich.console import RenderableType
 
 from lockstep.cli.summary.layout import heading, note, table
 from lockstep.snapshot.signals import Alert
+from lockstep.wording import printable
 
 
 def describe(alerts: Sequence[Alert]) -> Iterator[RenderableType]:
@@ -13,7 +14,10 @@ def describe(alerts: Sequence[Alert]) -> Iterator[RenderableType]:
     notices = [alert for alert in fired if alert.severity != "info"]
     yield heading(f"Alerts fired: {len(notices)}")
     if notices:
-        rows = [(f"{alert.time:%Y-%m-%d %H:%M}", alert.signal, alert.severity, alert.summary) for alert in notices]
+        rows = [
+            (f"{alert.time:%Y-%m-%d %H:%M}", alert.signal, alert.severity, printable(alert.summary))
+            for alert in notices
+        ]
         yield table(("UTC", "signal", "severity", "why"), rows, numbers=False)
     if recorded := len(fired) - len(notices):
         yield note(f"Lesser shifts, which send no notice and are in alerts.jsonl: {recorded}.")

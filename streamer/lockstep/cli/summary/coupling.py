@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from lockstep.cli.summary.layout import heading, note, some_of, table
+from lockstep.cli.summary.layout import heading, note, table
 from lockstep.snapshot.coupling import Band, Book, CouplingSection, Group
 from lockstep.snapshot.snapshot import Snapshot
+from lockstep.wording import some_of
 
 _MOST_POSITIONS = 10
 

@@ -14,7 +14,7 @@ from lockstep_core.shifts.budget import Tail
 from lockstep_core.shifts.drift import Drift
 from lockstep_core.shifts.shift import Shift
 
-_TAIL = Tail(3.5, 1.2)
+_TAIL = Tail(2.7, 1.7)
 
 
 class IcaDetector(Detector):

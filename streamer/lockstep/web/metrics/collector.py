@@ -9,11 +9,11 @@ from prometheus_client.registry import Collector
 
 from lockstep.board import Board, MonitorStatus
 from lockstep.snapshot.snapshot import Snapshot
-from lockstep.web.metrics import coupling, feed, health, networks, nonlinear, signals, trees
+from lockstep.web.metrics import coupling, delivery, feed, health, networks, nonlinear, signals, trees
 from lockstep.web.metrics.metric import Metric, Sample
 
 # Always served.
-STATUS_TOPICS = (health, feed)
+STATUS_TOPICS = (health, feed, delivery)
 # Served only while the snapshot is current, so that no stale value passes for now.
 SNAPSHOT_TOPICS = (coupling, signals, networks, trees, nonlinear)
 

@@ -1,0 +1,48 @@
+"""`lockstep scorecard`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from lockstep.cli.file_options import Files, From, Reading, To, engine_names, period
+from lockstep.cli.options import Config, MonitorName, only_monitors
+
+
+def scorecard(
+    files: Files,
+    /,
+    *,
+    assets: Annotated[
+        str | None, Parameter(help="The assets to use, largest first, separated by commas. By default the largest.")
+    ] = None,
+    signals: Annotated[str, Parameter(help="The signals to score, separated by commas.")] = "coupling,stress,cycles",
+    offsets: Annotated[int, Parameter(help="Passes over the file, each with events planted elsewhere.")] = 4,
+    json: Annotated[bool, Parameter(help="Print every alarm and planted event as JSON.")] = False,
+    config: Config = None,
+    monitor: MonitorName = None,
+    start: From = None,
+    end: To = None,
+    reading: Reading = None,
+) -> None:
+    """Count the detectors' alarms on price files, then plant events in them and see how many are found."""
+    from threadpoolctl import threadpool_limits
+
+    from lockstep.cli.inputs import Inputs
+    from lockstep.cli.summary.output import print_parts
+    from lockstep.cli.summary.scorecard import describe
+    from lockstep.offline.setup import settings_for, within
+    from lockstep.scorecard.protocol import check_options, score
+    from lockstep.settings.root import load_settings
+    from lockstep.snapshot.record import to_json
+
+    span, scored = period(start, end), engine_names(signals) or []
+    check_options(scored, offsets)
+    named = [name.strip() for name in (assets or "").split(",") if name.strip()]
+    settings = only_monitors(load_settings(config), [monitor] if monitor else [])
+    panel = within(Inputs(files, reading, settings).panel_for(monitor), *span)
+    with threadpool_limits(1):
+        card = score(panel, settings_for(panel, settings, None, {}, monitor)[1], named, scored, offsets)
+    if json:
+        print(to_json(card).decode())
+    else:
+        print_parts(describe(card))

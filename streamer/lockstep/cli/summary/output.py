@@ -1,0 +1,13 @@
+"""Writing a summary to standard output."""
+
+from collections.abc import Iterable
+
+from rich.console import Console, RenderableType
+
+
+def print_parts(parts: Iterable[RenderableType]) -> None:
+    # Markup is off because asset names are other people's text.
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.width = min(console.width, 110)
+    for part in (*parts, ""):
+        console.print(part)

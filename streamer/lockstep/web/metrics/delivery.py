@@ -1,0 +1,17 @@
+"""Whether alerts are reaching their receivers."""
+
+from collections.abc import Iterator
+
+from lockstep.board import MonitorStatus
+from lockstep.web.metrics.metric import Metric, Sample
+
+PENDING = Metric("delivery_pending", "Notices that a receiver has yet to take.", ("receiver",))
+SENT = Metric("delivery_sent_total", "Notices that a receiver has taken.", ("receiver",), "counter")
+FAILURES = Metric("delivery_failures_total", "Attempts to send that failed, and are retried.", ("receiver",), "counter")
+
+
+def samples(status: MonitorStatus) -> Iterator[Sample]:
+    for receiver, health in status.delivery.items():
+        yield PENDING(health.pending, receiver)
+        yield SENT(health.sent, receiver)
+        yield FAILURES(health.failures, receiver)
