@@ -1,11 +1,12 @@
 """What only refitting can tell: how long each link has lasted, and how many links this data yields by chance."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from lockstep_core.arrays import Floats, Ints
-from lockstep_core.causal.network import Data, Method, fit_network, smallest_window
+from lockstep_core.causal.network import CausalNetwork, Data, Method, fit_network
 from lockstep_core.causal.result import Network
 from lockstep_core.engine import NotEnoughData
 
@@ -15,21 +16,23 @@ def link_ages(
 ) -> tuple[Ints, int]:
     """How many bars each link has lasted at least, and the most that `rows` could show.
 
-    `network` is that of the last `window` of `rows`. A link's age is the longest of the rising `look_backs` up to
+    `network` is that of the last `window` of `rows`. A link's age is the longest of the `look_backs` up to
     which every earlier window, shorter where the rows run out, had the link with the same sign; else 0.
     """
-    lags = len(network.fit.coefficients)
-    ages, lasting, reach = np.zeros(network.links.shape, np.int64), network.links, 0
-    for bars_ago in look_backs:
-        if len(rows) - bars_ago < smallest_window(rows.shape[1], lags):
-            break
-        try:
-            earlier = fit_network(rows[:-bars_ago][-window:], method, data, lags, alpha=network.alpha)
-        except NotEnoughData:
-            break
-        lasting = lasting & earlier.links & (earlier.t_values * network.t_values > 0)
-        ages[lasting] = reach = bars_ago
-    return ages, reach
+    engine = CausalNetwork(rows.shape[1], window, method, data, len(network.fit.coefficients), alpha=network.alpha)
+    present, fed = {}, 0
+    # Oldest first, so that a linear network can slide from one window to the next.
+    for bars_ago in sorted(look_backs, reverse=True):
+        engine.extend(rows[fed : (end := max(len(rows) - bars_ago, 0))])
+        fed = end
+        with suppress(NotEnoughData):
+            earlier = engine.result()
+            present[bars_ago] = earlier.links & (earlier.t_values * network.t_values > 0)
+    ages, lasting = np.zeros(network.links.shape, np.int64), network.links
+    for bars_ago in sorted(present):
+        lasting = lasting & present[bars_ago]
+        ages[lasting] = bars_ago
+    return ages, max(present, default=0)
 
 
 def scrambled(rows: Floats, data: Data, random: np.random.Generator) -> Floats:

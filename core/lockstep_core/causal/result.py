@@ -83,11 +83,11 @@ class Network:
 
         The other assets are surprised in the same bar as they usually are, or with `isolated` not at all.
         """
-        return self._with_gaps(np.array(list(responses(self.fit, horizon, isolated))) / self.fit.standard_deviations())
+        return self._with_gaps(np.array(list(responses(self.fit, horizon, isolated))) / self.fit.standard_deviations)
 
     def shock(self, horizon: int = 10, isolated: bool = False) -> tuple[Floats, Floats]:
         """`impulse_response` in the bar of the surprise, and summed over the later ones."""
-        steps, unit = responses(self.fit, horizon, isolated), self.fit.standard_deviations()
+        steps, unit = responses(self.fit, horizon, isolated), self.fit.standard_deviations
         same_bar = next(steps)
         return self._with_gaps(same_bar / unit), self._with_gaps(sum(steps, np.zeros_like(same_bar)) / unit)
 

@@ -1,12 +1,13 @@
 """Least-squares vector autoregression with a constant, fitted from a window's moments."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from lockstep_core.arrays import Floats, Ints
+from lockstep_core.causal.design import CentredSums
 from lockstep_core.causal.moments import Moments
 
 # A series with less than this share of its variance left, given others, is a function of them.
@@ -32,22 +33,17 @@ class VarFit:
     """`[lag][source][target]`."""
     noise: Floats
     """Each equation's residual variance."""
-    _moments: Moments
+    standard_deviations: Floats
+    """Of the series themselves."""
+    _sums: CentredSums
     _inverse_factor: Floats
 
     @cached_property
     def covariance(self) -> Floats:
         """Of the residuals."""
-        lags, n_assets, _ = self.coefficients.shape
-        _, cross, response = _centred_sums(self._moments)
-        explained = cross.T @ self.coefficients.reshape(lags * n_assets, n_assets)
-        covariance: Floats = (response - (explained + explained.T) / 2) / _freedom(self._moments)
+        explained = self._sums.cross().T @ self.coefficients.reshape(-1, len(self.noise))
+        covariance: Floats = (self._sums.response() - (explained + explained.T) / 2) / self._sums.freedom
         return covariance
-
-    def standard_deviations(self) -> Floats:
-        """Of the series themselves."""
-        lags = len(self.coefficients)
-        return np.sqrt(_centred_sums(self._moments)[2].diagonal() / (self._moments.bars - lags - 1))
 
     def wald(self) -> Floats:
         """bᵀV⁻¹b for all of a source's lags in a target's equation: χ² with p degrees if they are all zero."""
@@ -62,8 +58,9 @@ class VarFit:
 def fit_var(moments: Moments) -> VarFit:
     """Regress rows p+1..T on their p lags and a constant; residual variance has divisor (T − p) − Np − 1."""
     lags, n_assets = moments.head.shape
-    regressors, cross, response = _centred_sums(moments)
-    spreads = np.concatenate((response.diagonal(), regressors.diagonal())).reshape(lags + 1, n_assets)
+    sums = CentredSums(moments)
+    regressors = sums.regressors()
+    spreads = np.concatenate((sums.response_diagonal(), regressors.diagonal())).reshape(lags + 1, n_assets)
     if (flat := spreads <= _LEAST_OWN_VARIANCE * moments.products[0].diagonal()).any():
         raise DegenerateSeries(np.nonzero(flat)[1], "constant")
     factor, failed = lapack.dpotrf(regressors.T, lower=True, overwrite_a=True)
@@ -73,20 +70,17 @@ def fit_var(moments: Moments) -> VarFit:
         raise DegenerateSeries(np.append(np.flatnonzero(weak), sound)[:1] % n_assets, "collinear with others")
 
     inverse = _invert_triangle(factor)
-    explained = blas.dtrmm(1.0, inverse, cross.T, side=1, lower=True, trans_a=True, overwrite_b=True)
+    explained = blas.dtrmm(1.0, inverse, sums.cross().T, side=1, lower=True, trans_a=True, overwrite_b=True)
     residual = spreads[0] - np.einsum("ij,ij->i", explained, explained)
     if (exact := residual < _LEAST_OWN_VARIANCE * spreads[0]).any():
         raise DegenerateSeries(np.flatnonzero(exact), "an exact function of earlier bars")
     coefficients = blas.dtrmm(1.0, inverse, explained, side=1, lower=True, overwrite_b=True).T
-    noise = residual / _freedom(moments)
+    noise = residual / sums.freedom
     t_values = coefficients * noise**-0.5
     t_values *= np.einsum("ij,ij->j", inverse, inverse)[:, np.newaxis] ** -0.5
     shape = (lags, n_assets, n_assets)
-    return VarFit(coefficients.reshape(shape), t_values.reshape(shape), noise, moments, inverse)
-
-
-def _freedom(moments: Moments) -> int:
-    return moments.bars - len(moments.head) - moments.head.size - 1
+    deviations = np.sqrt(spreads[0] / (moments.bars - lags - 1))
+    return VarFit(coefficients.reshape(shape), t_values.reshape(shape), noise, deviations, sums, inverse)
 
 
 def _invert_triangle(lower: Floats) -> Floats:
@@ -99,43 +93,3 @@ def _invert_triangle(lower: Floats) -> Floats:
     corner = blas.dtrmm(1.0, top, lower[half:, :half], side=1, lower=True)
     lower[half:, :half] = blas.dtrmm(-1.0, bottom, corner, lower=True, overwrite_b=True)
     return lower
-
-
-def _centred_sums(moments: Moments) -> tuple[Floats, Floats, Floats]:
-    """XᵀX, XᵀY and YᵀY, about the means.
-
-    Padding the rows with zeros makes the design's Gram matrix block-Toeplitz in the lagged products. One
-    low-rank correction then takes off the padded rows, p at each end, puts on the rows that reach into the
-    margins, and takes off the means.
-    """
-    lags, n = moments.head.shape
-    ends = [moments.tail, np.zeros((lags, n)), moments.head]
-    if moments.margins is not None:
-        ends += [moments.margins[:lags], moments.head, moments.tail, moments.margins[lags:]]
-    cells, signs = _edge_layout(lags, moments.margins is not None)
-    rows = np.concatenate(ends)[cells].reshape(len(cells), -1)
-    rows[-1] = ((signs[:-1].T @ rows[:-1]).reshape(lags + 1, n) + moments.sums).ravel() / (moments.bars - lags) ** 0.5
-    signed = signs * rows
-
-    products = moments.products
-    regressors = signed[:, n:].T @ rows[:, n:]
-    for a in range(lags):
-        for b in range(lags):
-            regressors[a * n : (a + 1) * n, b * n : (b + 1) * n] += products[a - b] if a >= b else products[b - a].T
-    cross = signed[:, n:].T @ rows[:, :n]
-    cross += products[1:].reshape(lags * n, n)
-    response = signed[:, :n].T @ rows[:, :n]
-    response += products[0]
-    return regressors, cross, response
-
-
-@cache
-def _edge_layout(lags: int, with_margins: bool) -> tuple[Ints, Floats]:
-    """For each row of the correction, which of the end rows are its response and its lags; and its sign.
-
-    The last is a placeholder for the means.
-    """
-    taken_off = [*range(lags, 3 * lags)]
-    put_on = [*range(4 * lags, 5 * lags), *range(6 * lags, 7 * lags)] if with_margins else []
-    signs = [-1.0] * len(taken_off) + [1.0] * len(put_on) + [-1.0]
-    return np.subtract.outer([*taken_off, *put_on, lags], np.arange(lags + 1)), np.array(signs)[:, np.newaxis]

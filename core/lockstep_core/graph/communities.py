@@ -1,9 +1,8 @@
-"""Communities by greedy modularity (Clauset, Newman and Moore), with labels that carry over in time."""
+"""Communities by greedy modularity (Clauset, Newman and Moore)."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from lockstep_core.arrays import Bools, Floats, Ints
 from lockstep_core.jit import kernel
@@ -17,23 +16,23 @@ _APART = -np.inf
 @dataclass(frozen=True)
 class Communities:
     labels: Ints
-    """Each node's community, from 1 for the largest; 0 for a node with no link."""
+    """Each node's community; 0 for a node with no link."""
     modularity: float
 
     @property
     def count(self) -> int:
-        return int(self.labels.max())
+        return int(np.count_nonzero(np.bincount(self.labels)[1:]))
 
     @property
     def largest_share(self) -> float:
         """Of all nodes."""
-        return float(np.mean(self.labels == 1))
+        return int(np.bincount(self.labels)[1:].max(initial=0)) / len(self.labels)
 
 
 def find_communities(links: Bools, resolution: float = RESOLUTION) -> Communities:
     """Greedily raise Q = Σ_c [L_c/m − γ(k_c/2m)²] on the graph with its directions dropped.
 
-    The partition is networkx's `greedy_modularity_communities`, ties included.
+    The partition is networkx's `greedy_modularity_communities`, ties included. The largest is labelled 1.
 
     >>> pairs = np.zeros((5, 5), bool)
     >>> pairs[0, 3] = pairs[1, 4] = True
@@ -43,37 +42,21 @@ def find_communities(links: Bools, resolution: float = RESOLUTION) -> Communitie
     if not resolution > 0:
         raise ValueError(f"resolution is {resolution}; it must be above 0")
     roots, modularity = _merge_greedily(np.ascontiguousarray(links, np.bool_), float(resolution))
-    # A linked node may end alone at a high resolution, and is then a community of one.
+    return Communities(number_by_size(roots, links), modularity)
+
+
+def number_by_size(groups: Ints, links: Bools) -> Ints:
+    """Labels from 1 for the largest group, and 0 for a node with no link."""
     linked = links.any(axis=0) | links.any(axis=1)
-    _, first, group, sizes = np.unique(roots[linked], return_index=True, return_inverse=True, return_counts=True)
+    _, first, group, sizes = np.unique(groups[linked], return_index=True, return_inverse=True, return_counts=True)
     labels = np.zeros(len(links), np.int64)
     labels[linked] = np.argsort(np.lexsort((first, -sizes)))[group] + 1
-    return Communities(labels, modularity)
+    return labels
 
 
 def best_modularity(links: Bools, resolution: float) -> float:
     """The modularity that `find_communities` reaches."""
     return _merge_greedily(links, float(resolution))[1]
-
-
-def carry_labels(labels: Ints, earlier: Ints) -> Ints:
-    """Rename communities so that as many nodes as possible keep their `earlier` label; 0 is no community.
-
-    A community with no forerunner takes the lowest label that was not in use, so labels stay small.
-
-    >>> carry_labels(np.array([1, 1, 1, 2, 2, 3, 0]), np.array([2, 2, 1, 1, 1, 0, 4])).tolist()
-    [2, 2, 2, 1, 1, 3, 0]
-    """
-    overlap = np.zeros((labels.max() + 1, earlier.max() + 1), np.int64)
-    np.add.at(overlap, (labels, earlier), 1)
-    overlap[0] = overlap[:, 0] = 0
-    names = np.zeros(len(overlap), np.int64)
-    for now, before in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
-        if overlap[now, before]:
-            names[now] = before
-    unnamed = np.flatnonzero(names == 0)[1:]
-    names[unnamed] = np.setdiff1d(np.arange(1, sum(overlap.shape)), earlier)[: len(unnamed)]
-    return names[labels]
 
 
 @kernel

@@ -96,15 +96,18 @@ class Survey(Record, frozen=True):
     community_kept: float | None
     """The share of assets, among those in a community both times, whose label is that of the survey before."""
     partition: Partition
+    """Of `community`."""
     resolutions: tuple[Partition, ...]
-    """For γ from 0.5 to 1."""
+    """Fresh searches, for γ from 0.5 to 1."""
     graphs: int
     nulls: dict[str, dict[str, AgainstChance]]
     """By null (`erdos_renyi`, `rewired`, `shuffled_sizes`), then by measure."""
     links_when_scrambled: float
     """The mean count in copies of the window with every lead and lag destroyed: `links_by_chance`, measured."""
+    scrambled_deviation: float
+    """The standard deviation of that count from one copy to another."""
     precision: float
-    """The share of links beyond that count."""
+    """The share of links beyond `links_when_scrambled`."""
     link_ages: Ints
     """Bars that each link has lasted, at least; 0 for a new link and for none."""
     looked_back: int

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from lockstep_core.graph.communities import carry_labels, find_communities
+from lockstep_core.graph.communities import find_communities
 from lockstep_core.graph.hierarchy import size_order, spearman
 from lockstep_core.graph.structure import structure_of
+from lockstep_core.graph.tracking import carry_labels, share_kept, track_communities
 
 seeds = st.integers(0, 999)
 # Small graphs of any density, and sparse ones that span several 64-bit words.
@@ -64,6 +65,38 @@ def test_carried_labels_only_rename(before, now, seed):
     assert (carried == earlier).sum() >= (labels == earlier).sum()
     renamed = np.append(0, 1 + random.permutation(before))[earlier]
     assert np.array_equal(carry_labels(renamed, earlier), earlier)
+
+
+@given(graphs.filter(nx.number_of_edges), st.sampled_from([0.5, 0.75, 1.0]), st.integers(0, 4), seeds)
+def test_tracked_communities_score_what_they_say_and_no_less_than_a_fresh_search(graph, resolution, before, seed):
+    links, earlier = matrix(graph), np.random.default_rng(seed).integers(0, before + 1, len(graph))
+    fresh = find_communities(links, resolution)
+    for start in (earlier, fresh.labels):
+        found = track_communities(links, start, resolution)
+        groups = [np.flatnonzero(found.labels == label).tolist() for label in set(found.labels.tolist()) - {0}]
+        partition = groups + [[node] for node in nx.isolates(graph)]
+        expected = nx.community.modularity(graph.to_undirected(), partition, resolution=resolution)
+        assert found.modularity == pytest.approx(expected)
+        assert found.modularity >= fresh.modularity - 1e-9
+        assert (found.count, found.largest_share) == (len(groups), max(map(len, groups)) / len(graph))
+
+
+def test_tracking_holds_still_where_a_fresh_search_jumps_yet_follows_a_real_change():
+    random = np.random.default_rng(0)
+    links = (random.random((120, 120)) < 0.02) & ~np.eye(120, dtype=bool)
+    tracked = fresh = find_communities(links).labels
+    kept = []
+    for _ in range(20):
+        links[tuple(random.choice(120, 2, replace=False))] = True
+        links[tuple(random.choice(np.argwhere(links)))] = False
+        before = tracked, fresh
+        tracked, fresh = track_communities(links, tracked).labels, carry_labels(find_communities(links).labels, fresh)
+        kept.append(list(map(share_kept, (tracked, fresh), before)))
+    assert np.mean(kept, axis=0)[0] > 0.95 > 0.8 > np.mean(kept, axis=0)[1]
+    same_half = (np.arange(120)[:, None] % 2 == np.arange(120) % 2) & ~np.eye(120, dtype=bool)
+    after = track_communities(same_half & (random.random((120, 120)) < 0.3), tracked).labels
+    assert len(set(after[::2])) == len(set(after[1::2])) == 1
+    assert after[0] != after[1]
 
 
 @given(graphs.filter(lambda graph: graph.size() > 20), seeds)

@@ -60,7 +60,7 @@ def _rows(size: str) -> list[tuple[str, Cell]]:
     return [
         ("links", lambda n: f"{n.links:,}"),
         ("  expected by chance", lambda n: f"{n.links_by_chance:,.0f}"),
-        ("  found when scrambled", lambda n: f"{n.survey.links_when_scrambled:,.0f}" if n.survey else None),
+        ("  found when scrambled", _scrambled),
         ("  implied precision", lambda n: f"{n.precision:.0%}"),
         ("  measured precision", lambda n: f"{n.survey.precision:.0%}" if n.survey else None),
         ("  survivors", lambda n: f"{n.survivors:,}"),
@@ -82,6 +82,11 @@ def _rows(size: str) -> list[tuple[str, Cell]]:
         ("total spillover", lambda n: f"{n.spillover:.1%}"),
         ("  from correlation alone", lambda n: f"{n.spillover_same_bar:.1%}"),
     ]
+
+
+def _scrambled(network: NetworkSection) -> str | None:
+    survey = network.survey
+    return f"{survey.links_when_scrambled:,.0f} ± {survey.scrambled_deviation:,.0f}" if survey else None
 
 
 def _mark(p_value: float) -> str:

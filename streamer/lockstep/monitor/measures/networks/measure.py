@@ -64,7 +64,8 @@ class NetworkMeasure(Measure):
             "reciprocity": structure.reciprocity,
         }
         if self._data == "volatility":
-            readings["spillover"] = network.spillover(self._settings.horizon).total
+            # Rounded, so that history does not show on which bar a linear network's running sums began.
+            readings["spillover"] = round(network.spillover(self._settings.horizon).total, 6)
         return {f"{self._key}_{column}": value for column, value in readings.items()}
 
     def report(self) -> NetworkSection:

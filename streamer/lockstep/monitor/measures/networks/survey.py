@@ -11,8 +11,9 @@ from lockstep_core.arrays import Floats
 from lockstep_core.causal.network import Data, Method, Network
 from lockstep_core.causal.refits import link_ages, scrambled_link_counts
 from lockstep_core.causal.significance import precision
-from lockstep_core.graph.communities import Communities, carry_labels, find_communities
+from lockstep_core.graph.communities import Communities, find_communities
 from lockstep_core.graph.nulls import against_random_graphs, against_rewirings, against_shuffled_sizes
+from lockstep_core.graph.tracking import share_kept, track_communities
 
 _RESOLUTIONS = tuple(step / 20 for step in range(10, 21))
 # In hourly bars: a quarter of a day, a day, three days, a week, a month, a quarter, a year.
@@ -20,9 +21,9 @@ _LOOK_BACKS = (1, 6, 24, 72, 168, 720, 2_160, 8_760)
 _MOVERS_SHOWN = 5
 # A random graph costs N² or more, so larger networks get fewer, down to enough for a p-value of 1%.
 _ASSETS_FOR_ALL_GRAPHS, _FEWEST_GRAPHS = 400, 100
-# Scrambled copies are refitted until they add up to about this many cells. Large networks need few, as their
-# counts vary little.
-_SCRAMBLED_CELLS = 3_000_000
+# Scrambled copies are refitted until they add up to about this many cells, within bounds. One copy's count of
+# links is off by about a fifth even in a large network, as chance links come in bunches from one source.
+_SCRAMBLED_CELLS, _FEWEST_COPIES, _MOST_COPIES = 8_000_000, 6, 20
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,8 @@ def survey(subject: Subject, settings: NetworkSettings, earlier_communities: dic
     # Bars before 1970 have negative times.
     seed = abs(subject.time)
 
-    communities = find_communities(links, settings.resolution)
     earlier = np.array([earlier_communities.get(asset, 0) for asset in assets])
-    labels = carry_labels(communities.labels, earlier)
-    kept = (labels == earlier)[(labels > 0) & (earlier > 0)]
+    communities = track_communities(links, earlier, settings.resolution)
 
     affordable = int(settings.random_graphs * (_ASSETS_FOR_ALL_GRAPHS / len(assets)) ** 2)
     graphs = min(settings.random_graphs, max(affordable, _FEWEST_GRAPHS))
@@ -62,7 +61,7 @@ def survey(subject: Subject, settings: NetworkSettings, earlier_communities: dic
     }
 
     window = subject.rows[-settings.window :]
-    copies = min(max(round(_SCRAMBLED_CELLS / window.size), 1), 20)
+    copies = min(max(round(_SCRAMBLED_CELLS / window.size), _FEWEST_COPIES), _MOST_COPIES)
     false_links = scrambled_link_counts(
         window, subject.method, subject.data, settings.lags, alpha=settings.alpha, copies=copies, seed=seed
     )
@@ -72,8 +71,8 @@ def survey(subject: Subject, settings: NetworkSettings, earlier_communities: dic
     return Survey(
         time=to_datetime(subject.time),
         assets=assets,
-        community=labels,
-        community_kept=float(kept.mean()) if len(kept) else None,
+        community=communities.labels,
+        community_kept=share_kept(communities.labels, earlier),
         partition=_partition(settings.resolution, communities),
         resolutions=tuple(_partition(gamma, find_communities(links, gamma)) for gamma in _RESOLUTIONS),
         graphs=graphs,
@@ -82,6 +81,7 @@ def survey(subject: Subject, settings: NetworkSettings, earlier_communities: dic
             for null, found in nulls.items()
         },
         links_when_scrambled=float(false_links.mean()),
+        scrambled_deviation=float(false_links.std(ddof=1)),
         precision=precision(network.structure.links, float(false_links.mean())),
         link_ages=ages,
         looked_back=looked_back,
