@@ -4,7 +4,7 @@ import { card, el, fill, table } from "lockstep/dom";
 import { count, fixed, percent, someOf } from "lockstep/format";
 
 export function bookPanel() {
-  const body = el(".stack");
+  const body = el(".columns");
   const node = card("", "Your book and groups",
     "Independent bets fall towards 1 as your holdings start to move as one.", null, body);
 
@@ -15,8 +15,12 @@ export function bookPanel() {
     const missing = Object.keys(book?.missing ?? {});
     fill(body,
       book_withheld && el("p.soft", `No book: ${book_withheld}.`),
-      book && table(["Value", "Yearly volatility", "Drawdown", "Independent bets"],
-        [[count(book.value), percent(book.volatility), percent(book.drawdown, 1), fixed(book.effective_bets, 1)]]),
+      book && table(["Book", ""], [
+        ["Value", count(book.value)],
+        ["Yearly volatility", percent(book.volatility)],
+        ["Drawdown", percent(book.drawdown, 1)],
+        ["Independent bets", fixed(book.effective_bets, 1)],
+      ]),
       book && table(["Holding", "Share of value", "Share of risk"],
         book.positions.slice(0, 10).map((each) => [each.asset, percent(each.weight), percent(each.risk_share)])),
       missing.length > 0 && el("p.note", `Left out for lack of prices: ${someOf(missing)}.`),

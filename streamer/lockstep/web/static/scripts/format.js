@@ -19,4 +19,4 @@ export function duration(seconds) {
 export const someOf = (names, most = 12) =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 
-export const SIGNAL_NAMES = { coupling: "Coupling", stress: "Stress", cycles: "Feedback loops", ica_coupling: "ICA shift" };
+export const SIGNAL_NAMES = { coupling: "Coupling", stress: "Stress", cycles: "Feedback loop", ica_coupling: "ICA shift" };

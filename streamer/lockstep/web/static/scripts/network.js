@@ -73,7 +73,7 @@ function facts(network, barSeconds) {
   const leaders = assets.map((_, at) => at)
     .filter((at) => nodes.net_degree[at] > 0)
     .sort((one, other) => nodes.net_degree[other] - nodes.net_degree[one]);
-  const age = (bars) => (bars == null ? "–" : bars ? duration(bars * barSeconds) : "new");
+  const age = (bars) => (bars == null ? "–" : bars ? `${duration(bars * barSeconds)}+` : "new");
   return [
     el("p", el("b", `${count(network.links)} links, against ${count(chance)} by chance. `),
       real < 0.5 ? "Most are probably noise" : `About ${percent(real)} are real`,

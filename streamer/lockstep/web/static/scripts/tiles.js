@@ -1,7 +1,9 @@
 // The headline numbers: coupling, and how near each signal is to firing.
 
 import { el, fill, pill } from "lockstep/dom";
-import { SIGNAL_NAMES, fixed, percent } from "lockstep/format";
+import { count, fixed, percent } from "lockstep/format";
+
+const TITLES = { coupling: "Coupling signal", stress: "Stress signal", cycles: "Loop signal" };
 
 const tile = (title, badge, ...body) => el(".card", el(".top", el("h3", title), badge), ...body);
 const meter = (share, tone) => el(`.meter${tone}`, el("", { style: `width: ${100 * Math.max(0, Math.min(share, 1))}%` }));
@@ -12,7 +14,7 @@ export function tilesPanel() {
   function update({ picture, history }) {
     node.hidden = !picture?.coupling && !Object.keys(picture?.signals ?? {}).length;
     if (node.hidden) return;
-    const signals = ["coupling", "stress", "cycles"].filter((signal) => picture.signals[signal]);
+    const signals = Object.keys(TITLES).filter((signal) => picture.signals[signal]);
     fill(node,
       picture.coupling && couplingTiles(picture, history),
       signals.map((signal) => signalTile(signal, picture.signals[signal])));
@@ -30,13 +32,13 @@ function couplingTiles({ coupling, time }, history) {
       el("p.note", band && `95% band ${fixed(band[0])} to ${fixed(band[1])}. `,
         earlier.length > 100 && `Higher than ${percent(below)} of earlier bars.`)),
     tile("Mean correlation", null, el("strong", fixed(coupling.mean_correlation)), meter(coupling.mean_correlation, ""),
-      el("p.note", `Of ${coupling.assets.length} assets over ${coupling.bars.toLocaleString("en")} bars.`)),
+      el("p.note", `Of ${coupling.assets.length} assets over ${count(coupling.bars)} bars.`)),
   ];
 }
 
 function signalTile(signal, { ready, alarms: { up } }) {
   const badge = up.active ? pill("warning", "Firing") : ready ? pill("good", "Quiet") : pill("info", "Not ready");
-  return tile(SIGNAL_NAMES[signal], badge, el("strong", fixed(up.score)),
+  return tile(TITLES[signal], badge, el("strong", fixed(up.score)),
     meter((up.score ?? 0) / up.threshold, up.active ? ".warning" : ".info"),
     el("p.note", `Fires above ${fixed(up.threshold)}, set for ${up.budget}.`));
 }

@@ -1,0 +1,117 @@
+"""Is the market coupled or stressed now, against its history?"""
+
+from grafana_foundation_sdk.builders import stat, timeseries
+from grafana_foundation_sdk.models.dashboard import Dashboard
+
+from deploy.grafana.generator.frame import board
+from deploy.grafana.generator.panels import bars, chart, number, state
+from deploy.grafana.generator.queries import now, past, selector
+
+_INDEX = "market_coupling_index"
+
+
+def _signal(title: str, how_to_read: str, signal: str) -> stat.Panel:
+    active = now("shift_active", f'signal="{signal}", direction="up"')
+    ready = now("detector_ready", f'signal="{signal}"')
+    states = {0: ("Not ready", "gray"), 1: ("Quiet", "green"), 2: ("Firing", "orange"), 3: ("Firing", "orange")}
+    return state(title, how_to_read, f"2 * {active} + {ready}", states)
+
+
+def _score(title: str, signal: str) -> timeseries.Panel:
+    where = f'signal="{signal}", direction="up"'
+    queries = {"score": past("shift_score", where), "fires above": past("shift_threshold", where)}
+    return chart(
+        title, "The alert fires when the score passes the line that its budget sets.", queries, width=8, guides=1
+    )
+
+
+def _usual(quantile: float) -> str:
+    return f"quantile_over_time({quantile}, max({selector(_INDEX)})[90d:1h])"
+
+
+def build() -> Dashboard:
+    hourly = f"max({selector(_INDEX)})"
+    rank = f"avg_over_time(({hourly} <= bool scalar(max({selector(_INDEX)} @ end())))[90d:1h])"
+    return board(
+        "Overview",
+        {
+            "Now": [
+                _signal("Coupling", "Fires when assets suddenly move together.", "coupling"),
+                _signal("Stress", "Fires when the market, or your book, is suddenly far more volatile.", "stress"),
+                _signal("Feedback loop", "Fires when a ring of assets starts to pass volatility around.", "cycles"),
+                number("Market coupling", "0 is independent and 1 is moving as one.", {"index": now(_INDEX)}).decimals(
+                    2
+                ),
+                number(
+                    "Against 90 days",
+                    "The share of the last 90 days' hours with coupling no higher than now.",
+                    {"share": rank},
+                    "percentunit",
+                ).decimals(0),
+                state(
+                    "Data",
+                    "No alert can fire while the data is stale.",
+                    now("monitor_ready"),
+                    {0: ("Stale", "red"), 1: ("Live", "green")},
+                ),
+                chart(
+                    "Market coupling",
+                    "How much of all movement is one common factor. The short window turns first; above the upper "
+                    "dashed line is unusual.",
+                    {
+                        "full window": past(_INDEX),
+                        "short window": past(f"{_INDEX}_short"),
+                        "5th percentile of 90 days": _usual(0.05),
+                        "95th percentile of 90 days": _usual(0.95),
+                    },
+                    width=24,
+                    guides=2,
+                ),
+                _score("Coupling signal", "coupling"),
+                _score("Stress signal", "stress"),
+                _score("Feedback loop signal", "cycles"),
+            ],
+            "Your book (needs holdings in the config)": [
+                chart(
+                    "Volatility and drawdown",
+                    "The holdings' yearly volatility, and their fall from the window's high.",
+                    {"volatility": past("book_volatility_ratio"), "drawdown": past("book_drawdown_ratio")},
+                    "percentunit",
+                    8,
+                ),
+                chart(
+                    "Independent bets",
+                    "Falls towards 1 as your holdings start to move as one.",
+                    {"bets": past("book_effective_bets")},
+                    width=8,
+                ),
+                bars(
+                    "Share of risk",
+                    "Each holding's part in the book's volatility.",
+                    {"{{asset}}": f"sort_desc(topk(10, {now('book_risk_share_ratio', by='asset')}))"},
+                    "percentunit",
+                ),
+            ],
+            "Cross-checks": [
+                chart(
+                    "Other measures of coupling",
+                    "These should follow the market index. If only the coarse one holds up, prices are out of step.",
+                    {
+                        "mean correlation": past("mean_correlation"),
+                        "absorption, which outliers do not move": past("absorption_ratio"),
+                        "market index on a coarser bar": past(f"{_INDEX}_coarse"),
+                    },
+                ),
+                chart(
+                    "ICA coupling index",
+                    "Follows the most redundant few assets and not the whole market, so it informs and never pages.",
+                    {
+                        "the paper's": past("ica_coupling_index"),
+                        "anchored": past("ica_coupling_index_anchored"),
+                        "95% band, {{edge}}": past("coupling_band", 'band="ica"', by="edge"),
+                    },
+                    guides=1,
+                ),
+            ],
+        },
+    )
