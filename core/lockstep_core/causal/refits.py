@@ -47,10 +47,10 @@ def scrambled(rows: Floats, data: Data, random: np.random.Generator) -> Floats:
     return flipped
 
 
-def scrambled_link_counts(
+def scrambled_out_degrees(
     rows: Floats, method: Method, data: Data, lags: int = 1, *, alpha: float = 0.01, copies: int = 10, seed: int = 0
 ) -> Ints:
-    """The links found in scrambled copies of `rows`. All are false, so these show whether `alpha` holds."""
+    """`[copy][source]`: the links found in scrambled copies of `rows`. All are false, so they test `alpha`."""
     random = np.random.default_rng(seed)
     networks = (fit_network(scrambled(rows, data, random), method, data, lags, alpha=alpha) for _ in range(copies))
-    return np.array([network.links.sum() for network in networks])
+    return np.array([network.links.sum(axis=1) for network in networks])

@@ -92,7 +92,13 @@ class Network:
         return self._with_gaps(same_bar / unit), self._with_gaps(sum(steps, np.zeros_like(same_bar)) / unit)
 
     def spillover(self, horizon: int = 10) -> Spillover:
-        return spillover(self.fit, horizon)
+        if horizon not in self._spillovers:
+            self._spillovers[horizon] = spillover(self.fit, horizon)
+        return self._spillovers[horizon]
+
+    @cached_property
+    def _spillovers(self) -> dict[int, Spillover]:
+        return {}
 
     @property
     def _pairs(self) -> int:

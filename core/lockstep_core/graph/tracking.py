@@ -7,15 +7,18 @@ from scipy.sparse.csgraph import connected_components
 from lockstep_core.arrays import Bools, Ints
 from lockstep_core.graph.communities import RESOLUTION, Communities, find_communities, number_by_size
 
+# How much better a fresh search must score to replace the communities that people have got used to. Its score
+# varies by about this much among sparse random graphs of one size.
+MARGIN = 0.02
 # A smaller rise in modularity, in links, is rounding.
 _LEAST_GAIN = 1e-9
 
 
 def track_communities(links: Bools, earlier: Ints, resolution: float = RESOLUTION) -> Communities:
-    """The `earlier` communities (0 for none) brought up to date, with a modularity no lower than a fresh search's.
+    """The `earlier` communities (0 for none) brought up to date, within `MARGIN` of a fresh search's modularity.
 
     A few changed links can send the greedy search to a quite different partition of the same quality. So the
-    earlier one is adjusted node by node, and gives way only if the fresh one is better.
+    earlier one is adjusted node by node, and gives way only if the fresh one is clearly better.
     """
     best = find_communities(links, resolution)
     if earlier.any() and links.any():
@@ -26,7 +29,7 @@ def track_communities(links: Bools, earlier: Ints, resolution: float = RESOLUTIO
         groups = connected_components(inside, directed=False)[1]
         shares = np.bincount(groups, joined.sum(axis=1)) / joined.sum()
         modularity = float(inside.sum() / joined.sum() - resolution * shares @ shares)
-        if modularity >= best.modularity - _LEAST_GAIN / joined.sum():
+        if modularity >= best.modularity - MARGIN:
             best = Communities(number_by_size(groups, links), modularity)
     return Communities(carry_labels(best.labels, earlier), best.modularity)
 

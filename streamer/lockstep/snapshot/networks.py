@@ -106,6 +106,8 @@ class Survey(Record, frozen=True):
     """The mean count in copies of the window with every lead and lag destroyed: `links_by_chance`, measured."""
     scrambled_deviation: float
     """The standard deviation of that count from one copy to another."""
+    out_degree_when_scrambled: float
+    """The largest out-degree in such a copy, on average. An asset that leads no more than this may lead none."""
     precision: float
     """The share of links beyond `links_when_scrambled`."""
     link_ages: Ints

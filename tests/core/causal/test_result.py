@@ -8,7 +8,7 @@ from scipy.stats import norm
 from statsmodels.stats.multitest import multipletests
 
 from lockstep_core.causal.network import fit_network
-from lockstep_core.causal.refits import link_ages, scrambled_link_counts
+from lockstep_core.causal.refits import link_ages, scrambled_out_degrees
 from lockstep_core.causal.significance import normal_score
 from tests.reference.rank_var import statsmodels_fit
 from tests.support.markets import tied_returns
@@ -100,4 +100,4 @@ def test_scrambling_leaves_only_chance_links(data):
     rows[1:, 10:] += rows[:-1, :10]
     rows[1:, 5:10] += rows[:-1, :5]
     assert fit_network(rows, data=data).links.sum() >= 15
-    assert scrambled_link_counts(rows, "rank", data, copies=40).mean() == pytest.approx(3.8, abs=1.2)
+    assert scrambled_out_degrees(rows, "rank", data, copies=40).sum(axis=1).mean() == pytest.approx(3.8, abs=1.2)

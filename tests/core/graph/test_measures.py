@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 from lockstep_core.graph.communities import find_communities
 from lockstep_core.graph.hierarchy import size_order, spearman
 from lockstep_core.graph.structure import structure_of
-from lockstep_core.graph.tracking import carry_labels, share_kept, track_communities
+from lockstep_core.graph.tracking import MARGIN, carry_labels, share_kept, track_communities
 
 seeds = st.integers(0, 999)
 # Small graphs of any density, and sparse ones that span several 64-bit words.
@@ -68,7 +68,7 @@ def test_carried_labels_only_rename(before, now, seed):
 
 
 @given(graphs.filter(nx.number_of_edges), st.sampled_from([0.5, 0.75, 1.0]), st.integers(0, 4), seeds)
-def test_tracked_communities_score_what_they_say_and_no_less_than_a_fresh_search(graph, resolution, before, seed):
+def test_tracked_communities_score_what_they_say_and_about_as_much_as_a_fresh_search(graph, resolution, before, seed):
     links, earlier = matrix(graph), np.random.default_rng(seed).integers(0, before + 1, len(graph))
     fresh = find_communities(links, resolution)
     for start in (earlier, fresh.labels):
@@ -77,7 +77,7 @@ def test_tracked_communities_score_what_they_say_and_no_less_than_a_fresh_search
         partition = groups + [[node] for node in nx.isolates(graph)]
         expected = nx.community.modularity(graph.to_undirected(), partition, resolution=resolution)
         assert found.modularity == pytest.approx(expected)
-        assert found.modularity >= fresh.modularity - 1e-9
+        assert found.modularity >= fresh.modularity - MARGIN
         assert (found.count, found.largest_share) == (len(groups), max(map(len, groups)) / len(graph))
 
 

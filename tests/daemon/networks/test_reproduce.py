@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from lockstep_core.causal.refits import scrambled_link_counts
+from lockstep_core.causal.refits import scrambled_out_degrees
 from tests.support.command import lockstep, refusal
 from tests.support.markets import simulated_panel, write_csv
 from tests.support.outside import shared_data
@@ -32,7 +32,7 @@ def test_on_sign_flipped_real_returns_only_the_rank_network_holds_its_level():
     returns = returns[:, returns.std(axis=0) > 0.004]
     assert returns.shape == (8_429, 174)
     # One copy's rate has a standard deviation of 0.25%.
-    rank = scrambled_link_counts(returns, "rank", "returns", copies=50).mean()
-    linear = scrambled_link_counts(returns, "linear", "returns", copies=10).mean()
+    rank = scrambled_out_degrees(returns, "rank", "returns", copies=50).sum(axis=1).mean()
+    linear = scrambled_out_degrees(returns, "linear", "returns", copies=10).sum(axis=1).mean()
     assert rank / (174 * 173) == pytest.approx(0.0105, abs=0.0025)
     assert linear / (174 * 173) > 0.025

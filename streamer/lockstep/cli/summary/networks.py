@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from rich.console import RenderableType
 
-from lockstep.cli.summary.layout import heading, note, some_of, table
+from lockstep.cli.summary.layout import heading, note, table
 from lockstep.snapshot.networks import Correlation, Link, NetworkSection
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.times import SECOND, format_duration
+from lockstep.wording import some_of
 from lockstep_core.arrays import Floats, Ints
 
 _SHOWN = 5
@@ -59,12 +60,14 @@ def _side_by_side(networks: dict[str, NetworkSection], cells: list[tuple[str, Ce
 def _rows(size: str) -> list[tuple[str, Cell]]:
     return [
         ("links", lambda n: f"{n.links:,}"),
-        ("  expected by chance", lambda n: f"{n.links_by_chance:,.0f}"),
+        ("  expected by chance", lambda n: _mean_count(n.links_by_chance)),
         ("  found when scrambled", _scrambled),
         ("  implied precision", lambda n: f"{n.precision:.0%}"),
         ("  measured precision", lambda n: f"{n.survey.precision:.0%}" if n.survey else None),
         ("  survivors", lambda n: f"{n.survivors:,}"),
         ("density", lambda n: f"{n.density:.2%}"),
+        ("largest out-degree", lambda n: f"{n.nodes.out_degree.max():,}"),
+        ("  when scrambled", lambda n: _mean_count(n.survey.out_degree_when_scrambled) if n.survey else None),
         ("self-links + / −", lambda n: f"{np.mean(n.nodes.self_link > 0):.0%} / {np.mean(n.nodes.self_link < 0):.0%}"),
         ("2-cycles", lambda n: f"{n.cycles_2:,}"),
         ("3-cycles", lambda n: f"{n.cycles_3:,}"),
@@ -84,9 +87,13 @@ def _rows(size: str) -> list[tuple[str, Cell]]:
     ]
 
 
+def _mean_count(count: float) -> str:
+    return f"{count:,.0f}" if count >= 10 else f"{count:.1f}"
+
+
 def _scrambled(network: NetworkSection) -> str | None:
     survey = network.survey
-    return f"{survey.links_when_scrambled:,.0f} ± {survey.scrambled_deviation:,.0f}" if survey else None
+    return f"{_mean_count(survey.links_when_scrambled)} ± {_mean_count(survey.scrambled_deviation)}" if survey else None
 
 
 def _mark(p_value: float) -> str:
@@ -134,7 +141,7 @@ def _names(network: NetworkSection, bar_seconds: float) -> Iterator[RenderableTy
         ]
         yield table(("strongest links", "t", "survives", "has lasted"), rows)
     if not network.survivors:
-        yield "No link stands out from chance, so the names here may well be noise."
+        yield "No link stands out from chance."
     nodes = network.nodes
     if leaders := _most(network, nodes.net_degree):
         yield f"Leaders, by net degree: {leaders}. Followers: {_most(network, -nodes.net_degree)}."

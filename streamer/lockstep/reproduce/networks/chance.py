@@ -7,7 +7,7 @@ from lockstep.bars.returns import ReturnMaker
 from lockstep.reproduce.study import Study
 from lockstep_core.arrays import Floats
 from lockstep_core.causal.network import Data, Method, fit_network, smallest_window
-from lockstep_core.causal.refits import link_ages, scrambled, scrambled_link_counts
+from lockstep_core.causal.refits import link_ages, scrambled, scrambled_out_degrees
 from lockstep_core.graph.communities import find_communities
 from lockstep_core.graph.nulls import against_random_graphs, against_rewirings
 from lockstep_core.graph.tracking import carry_labels, share_kept, track_communities
@@ -50,9 +50,9 @@ def _false_links(study: Study, returns: Floats) -> None:
 
 def _rates(windows: list[Floats], method: Method, data: Data, copies: int) -> str:
     pairs = windows[0].shape[1] * (windows[0].shape[1] - 1)
-    false = [scrambled_link_counts(rows, method, data, copies=copies, seed=seed) for seed, rows in enumerate(windows)]
+    false = [scrambled_out_degrees(rows, method, data, copies=copies, seed=seed) for seed, rows in enumerate(windows)]
     real = [fit_network(rows, method, data).structure.links for rows in windows]
-    return f"{np.mean(false) / pairs:.2%} / {np.mean(real) / pairs:.2%}"
+    return f"{np.sum(false, axis=2).mean() / pairs:.2%} / {np.mean(real) / pairs:.2%}"
 
 
 def _chance_patterns(study: Study, returns: Floats) -> None:

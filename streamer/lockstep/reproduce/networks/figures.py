@@ -5,10 +5,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from lockstep.cli.summary.layout import some_of
 from lockstep.reproduce.networks.empirical import survey_of
 from lockstep.reproduce.study import Study
 from lockstep.snapshot.networks import NetworkSection
+from lockstep.wording import some_of
 
 _NAMED = 3
 # In the layout, a link between communities pulls this much less than one within.

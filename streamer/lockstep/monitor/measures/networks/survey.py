@@ -9,7 +9,7 @@ from lockstep.snapshot.networks import AgainstChance, Partition, Response, Surve
 from lockstep.times import to_datetime
 from lockstep_core.arrays import Floats
 from lockstep_core.causal.network import Data, Method, Network
-from lockstep_core.causal.refits import link_ages, scrambled_link_counts
+from lockstep_core.causal.refits import link_ages, scrambled_out_degrees
 from lockstep_core.causal.significance import precision
 from lockstep_core.graph.communities import Communities, find_communities
 from lockstep_core.graph.nulls import against_random_graphs, against_rewirings, against_shuffled_sizes
@@ -62,9 +62,10 @@ def survey(subject: Subject, settings: NetworkSettings, earlier_communities: dic
 
     window = subject.rows[-settings.window :]
     copies = min(max(round(_SCRAMBLED_CELLS / window.size), _FEWEST_COPIES), _MOST_COPIES)
-    false_links = scrambled_link_counts(
+    false_degrees = scrambled_out_degrees(
         window, subject.method, subject.data, settings.lags, alpha=settings.alpha, copies=copies, seed=seed
     )
+    false_links = false_degrees.sum(axis=1)
     ages, looked_back = link_ages(
         network, subject.rows, settings.window, look_backs(settings.window), subject.method, subject.data
     )
@@ -82,6 +83,7 @@ def survey(subject: Subject, settings: NetworkSettings, earlier_communities: dic
         },
         links_when_scrambled=float(false_links.mean()),
         scrambled_deviation=float(false_links.std(ddof=1)),
+        out_degree_when_scrambled=float(false_degrees.max(axis=1).mean()),
         precision=precision(network.structure.links, float(false_links.mean())),
         link_ages=ages,
         looked_back=looked_back,
