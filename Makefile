@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint references pins
+.PHONY: install demo test lint references benchmark pins
 
 install: .venv/.runtime
 
@@ -19,6 +19,9 @@ lint: .venv/.dev
 # Rewrites the files that are generated from the code. A test fails when they are out of date.
 references: .venv/.dev
 	$(BIN)/python -m tests.generate
+
+benchmark: .venv/.dev
+	$(BIN)/python -m tests.benchmarks
 
 # Moves every pin to the newest release that pyproject.toml allows.
 pins:

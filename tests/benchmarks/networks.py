@@ -1,47 +1,31 @@
-"""A slide of each network, and a monitor's whole bar with all four."""
+"""A slide of the rank networks."""
 
 from functools import partial
 
 import numpy as np
 
-from lockstep.monitor.monitor import Monitor
 from lockstep_core import CausalNetwork
-from tests.benchmarks.timing import Comparison, peer_seconds, seconds_each, slide_seconds
-from tests.reference.rank_var import numpy_refit
-from tests.support.markets import monitor_settings, panel_of, tied_returns
+from tests.benchmarks.inputs import SIZES, label, returns_for, slides_for
+from tests.benchmarks.timing import Comparison, peak_megabytes, peer_seconds, slide_seconds
+from tests.reference.rank_var import numpy_refit, statsmodels_t_values
 
-N_ASSETS, WINDOW = 261, 8_760
-SIZE = f"{N_ASSETS} × {WINDOW:,}"
+
+def refit_seconds(rows, data="returns"):
+    """The peer is given no unknowns, which spares it work."""
+    return peer_seconds(partial(numpy_refit, np.nan_to_num(rows), data), repeats=3)
 
 
 def comparisons():
-    rows = tied_returns(WINDOW + 200, N_ASSETS)
-    refits = {data: peer_seconds(partial(numpy_refit, rows[-WINDOW:], data)) for data in ("returns", "volatility")}
-    for data, refit in refits.items():
-        ours = slide_seconds(CausalNetwork(N_ASSETS, WINDOW, data=data), rows)
-        yield Comparison(f"rank {data} network, a slide, {SIZE}", ours, "NumPy refit", refit)
-    for data in refits:
-        ours = slide_seconds(CausalNetwork(N_ASSETS, WINDOW, "linear", data), rows)
-        yield Comparison(f"linear {data} network, a slide, {SIZE}", ours)
-    yield Comparison(
-        f"all four networks, a bar, {SIZE}",
-        _bar_seconds(rows),
-        "NumPy refit of one",
-        refits["returns"],
-        "with members, graph measures, spillover, history and snapshot",
-    )
+    for n_assets, window in SIZES:
+        rows, kind = returns_for(n_assets, window + slides_for(n_assets))
+        for data in ("returns", "volatility"):
+            build = partial(CausalNetwork, n_assets, window, data=data)
+            ours = slide_seconds(build(), rows)
+            memory = peak_megabytes(lambda: slide_seconds(build(), rows[: window + 2]))  # noqa: B023
+            work = f"rank {data} network, a slide, {label(n_assets, window)}"
+            yield Comparison(work, ours, "NumPy refit", refit_seconds(rows[-window:], data), f"{kind}; {memory}")
 
-
-def _bar_seconds(rows):
-    panel = panel_of(np.exp(np.cumsum(rows, axis=0)))
-    panel.traded[:] = np.arange(1.0, N_ASSETS + 1)
-    monitor = Monitor("benchmark", monitor_settings(engines=["networks"]), panel.assets, with_detectors=False)
-    monitor.resume(panel[: WINDOW + 1])
-    monitor.snapshot()
-
-    def take(bar):
-        monitor.step(bar)
-        monitor.readings()
-        assert [len(network.assets) for network in monitor.snapshot().networks.values()] == [N_ASSETS] * 4
-
-    return seconds_each(take, list(panel[WINDOW + 1 :]))
+    rows, kind = returns_for(100, 2_160 + 200)
+    ours = slide_seconds(CausalNetwork(100, 2_160), rows)
+    peer = peer_seconds(partial(statsmodels_t_values, np.nan_to_num(rows[-2_160:])), repeats=3)
+    yield Comparison("rank returns network, a slide, 100 × 2,160", ours, "statsmodels with t-values", peer, kind)

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+import tracemalloc
 from dataclasses import dataclass
 
 
@@ -32,3 +33,12 @@ def slide_seconds(engine, rows):
     """One `update` and `result`, on the rows that follow the first window."""
     engine.extend(rows[: engine.window])
     return seconds_each(lambda row: (engine.update(row), engine.result()), rows[engine.window :])
+
+
+def peak_megabytes(work):
+    """The most that Python and NumPy hold at once for `work()`."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return f"{peak / 1e6:,.0f} MB" if peak > 1e6 else "under 1 MB"

@@ -9,9 +9,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lockstep_core.arrays import Floats
 from lockstep_core.jit import kernel, summing_kernel
+
+Series = NDArray[np.floating]
 
 TOLERANCE = 1e-6
 _MAX_STEPS = 500
@@ -19,6 +22,7 @@ _MEMORY = 10
 _LARGEST_STEP = 0.3
 _LEAST_CURVATURE = 0.02
 _COLD_SCALE = 1.7
+_MANY_SERIES = 32
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 
 
@@ -35,8 +39,15 @@ class Unmixing:
 def unmix(whitened: Floats, start: Unmixing | None = None, anchor: float = 0.0) -> Unmixing:
     """Fit `[series][time]` data, from `start` or else from no rotation."""
     starts = [start] if start else _cold_starts(len(whitened))
-    fits = [Unmixing(*_minimise(whitened, each.rotation, each.scales, float(anchor))) for each in starts]
-    return min(fits, key=lambda fit: fit.loss)
+    return min((_fit(whitened, each, float(anchor)) for each in starts), key=lambda fit: fit.loss)
+
+
+def _fit(whitened: Floats, start: Unmixing, anchor: float) -> Unmixing:
+    rotation, scales = start.rotation, start.scales
+    if len(whitened) >= _MANY_SERIES:
+        # Matrix products are then most of the work, and single precision halves it. Doubles have the last word.
+        rotation, scales, _, _ = _minimise(whitened.astype(np.float32), rotation, scales, anchor, True)
+    return Unmixing(*_minimise(whitened, rotation, scales, anchor, False))
 
 
 def _cold_starts(size: int) -> list[Unmixing]:
@@ -48,15 +59,18 @@ def _cold_starts(size: int) -> list[Unmixing]:
 
 
 @kernel
-def _minimise(x: Floats, rotation: Floats, scales: Floats, anchor: float) -> tuple[Floats, Floats, float, bool]:
+def _minimise(
+    x: Series, rotation: Floats, scales: Floats, anchor: float, rough: bool
+) -> tuple[Floats, Floats, float, bool]:
     n = len(x)
     sources, slopes = np.empty_like(x), np.empty_like(x)
     steps, changes = np.zeros((_MEMORY, n * n)), np.zeros((_MEMORY, n * n))
     stored = 0
     loss, gradient, moments = loss_and_gradient(x, rotation, scales, anchor, sources, slopes)
     curvature = np.ones(n * n)
-    for iteration in range(_MAX_STEPS):
-        if _largest(gradient) < TOLERANCE:
+    for iteration in range(_MAX_STEPS // 5 if rough else _MAX_STEPS):
+        # A rough pass aims a little lower, so that its end stands, and leaves a finished fit as it is.
+        if _largest(gradient) < TOLERANCE * (1.0 if not rough else 0.9 if iteration else 2.0):
             return rotation, scales, loss, True
         if iteration % 5 == 0:
             curvature = _curvature(sources, slopes, scales, moments, anchor)
@@ -67,7 +81,7 @@ def _minimise(x: Floats, rotation: Floats, scales: Floats, anchor: float) -> tup
             new_rotation, new_scales = take_step(rotation, scales, step, length)
             new_loss, new_gradient, moments = loss_and_gradient(x, new_rotation, new_scales, anchor, sources, slopes)
             # Near the optimum the gain is below the rounding of the loss.
-            if new_loss <= loss + 1e-4 * length * descent + 1e-13 * n:
+            if new_loss <= loss + 1e-4 * length * descent + (1e-8 if rough else 1e-13) * n:
                 break
             length /= 2
         else:
@@ -84,16 +98,16 @@ def _minimise(x: Floats, rotation: Floats, scales: Floats, anchor: float) -> tup
 
 @kernel
 def loss_and_gradient(
-    x: Floats, rotation: Floats, scales: Floats, anchor: float, sources: Floats, slopes: Floats
+    x: Series, rotation: Floats, scales: Floats, anchor: float, sources: Series, slopes: Series
 ) -> tuple[float, Floats, Floats]:
     """F, its gradient as a flat step, and Mᵢⱼ = mean(dᵢ tanh(dᵢ uᵢ) uⱼ). Fills in u and tanh(d u)."""
     n, bars = x.shape
-    np.dot(rotation, x, sources)
+    np.dot(rotation.astype(x.dtype), x, sources)
     loss = 0.0
     for i in range(n):
         loss += _log_cosh(sources[i], scales[i], slopes[i]) / bars - math.log(scales[i])
         loss += anchor * (1 - rotation[i, i])
-    moments = np.dot(slopes, sources.T)
+    moments = np.dot(slopes, sources.T).astype(np.float64)
     for i in range(n):
         for j in range(n):
             moments[i, j] *= scales[i] / bars
@@ -106,7 +120,7 @@ def loss_and_gradient(
 
 
 @summing_kernel
-def _log_cosh(source: Floats, scale: float, slopes: Floats) -> float:
+def _log_cosh(source: Series, scale: float, slopes: Series) -> float:
     """Σ log cosh(scale · source), writing each tanh to `slopes`.
 
     Both come from e = exp(−2|y|). libm's exp and log do not vectorise, so e is a series squared six times,
@@ -132,7 +146,7 @@ def _log_cosh(source: Floats, scale: float, slopes: Floats) -> float:
 
 
 @kernel
-def _curvature(sources: Floats, slopes: Floats, scales: Floats, moments: Floats, anchor: float) -> Floats:
+def _curvature(sources: Series, slopes: Series, scales: Floats, moments: Floats, anchor: float) -> Floats:
     """The Hessian's diagonal, kept positive. Overwrites `sources` and `slopes`."""
     n, bars = sources.shape
     for i in range(n):

@@ -1,6 +1,5 @@
 """The metrics that a monitor would have served on each stored bar, as an OpenMetrics file."""
 
-import math
 from array import array
 from collections import defaultdict
 from pathlib import Path
@@ -39,9 +38,9 @@ class PastSamples:
                 # Dashboards bridge an hour between past samples, so a longer bar's are repeated.
                 times = range(bar.end, min(bar.end + monitor.market.settings.bar, end + 1), HOUR)
                 for metric, value, labels in snapshot_samples(monitor.snapshot()):
-                    if value is not None and math.isfinite(value) and _PER_ASSET.isdisjoint(metric.labels):
+                    if _PER_ASSET.isdisjoint(metric.labels):
                         points = self._series[metric].setdefault((name, *labels), array("d"))
-                        points.extend(number for time in times for number in (time / SECOND, value))
+                        points.extend(number for time in times for number in (time / SECOND, value or 0))
 
     def write(self, path: Path) -> None:
         with path.open("wb") as file:

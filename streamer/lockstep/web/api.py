@@ -10,7 +10,7 @@ from lockstep.board import Board, MonitorStatus
 from lockstep.snapshot.record import to_json
 from lockstep.store.store import Store
 from lockstep.web.charts import chart_columns
-from lockstep.web.metrics.collector import exposition
+from lockstep.web.metrics.collector import Exposition
 from lockstep.web.page import render_page
 from lockstep.web.picture import picture_of
 
@@ -23,6 +23,7 @@ class Api:
     def __init__(self, board: Board, store: Store) -> None:
         self._board = board
         self._store = store
+        self._exposition = Exposition(board)
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -46,7 +47,7 @@ class Api:
         return web.Response(text=lines, status=200 if self._board.ready else 503)
 
     async def _metrics(self, _: web.Request) -> web.Response:
-        return web.Response(body=exposition(self._board), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+        return web.Response(body=await self._exposition.text(), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
     async def _monitors(self, _: web.Request) -> web.Response:
         return _json([self._describe(status) for status in self._board.monitors.values()])

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from lockstep_core import Coupling, NotEnoughData
-from lockstep_core.coupling.ica import Unmixing, loss_and_gradient, take_step
+from lockstep_core.coupling.ica import Unmixing, loss_and_gradient, take_step, unmix
 from lockstep_core.coupling.indices import correlation_of, ica_index, standardise
 from tests.support.engine_contract import EngineContract
 from tests.support.outside import shared_data
@@ -164,3 +164,13 @@ def test_index_is_withheld_for_a_copy_and_refused_for_a_constant():
     rows[:, 2] = 0.1
     with pytest.raises(NotEnoughData, match="series 2 is constant"):
         fitted(rows).result()
+
+
+def test_many_series_meet_the_tolerance_in_double_precision_and_a_refit_stays_put():
+    whitened = standardise(np.random.default_rng(0).standard_t(4, (1_500, 40))).T.copy()
+    fit = unmix(whitened)
+    _, gradient, _ = loss_and_gradient(whitened, fit.rotation, fit.scales, 0.0, whitened.copy(), whitened.copy())
+    assert fit.converged
+    assert np.abs(gradient).max() < 1e-6
+    np.testing.assert_allclose(fit.rotation @ fit.rotation.T, np.eye(40), atol=1e-12)
+    np.testing.assert_array_equal(unmix(whitened, fit).rotation, fit.rotation)
