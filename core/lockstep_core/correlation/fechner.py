@@ -29,7 +29,8 @@ class Fechner:
         scores, signed = signs.blank_counts(n_assets), signs.blank_counts(n_assets)
         signs.pack_about_means(slots.table, slots.words, self._bits)
         signs.add_products(self._bits, slots.words, 1, scores)
-        signs.count_nonzero_beside(self._bits, slots.words, slots.unknown, signed)
+        nonzero, once = scores.diagonal().copy(), np.ones(n_assets, np.int64)
+        signs.add_nonzero_beside(self._bits, slots.words, nonzero, slots.unknown, once, signed)
         return signs.normalised(scores, signed, n_assets)
 
     @staticmethod

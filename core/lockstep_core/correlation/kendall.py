@@ -32,7 +32,6 @@ class Kendall:
         """Concordant less discordant pairs of bars."""
         self._untied = signs.blank_counts(n_assets)
         """[j][i] is the pairs of bars that are known for j, and known and not tied for i."""
-        self._change = signs.blank_counts(n_assets)
         self._leaving, self._entering = (signs.blank_bits(n_assets, signs.words_for(window)) for _ in range(2))
 
     def extend(self, rows: Floats) -> None:
@@ -46,15 +45,16 @@ class Kendall:
     def _slide(self, row: Floats) -> None:
         slots = self._slots
         words, old = slots.words, slots.table[:, slots.next].copy()
-        signs.pack_swap(slots.table, slots.next, row, words, self._leaving, self._entering)
-        for bits, values, weight in ((self._leaving, old, -1), (self._entering, row.copy(), 1)):
+        signs.pack_swap(slots.table, slots.next, row.copy(), words, self._leaving, self._entering)
+        for bits, values, weight in ((self._leaving, old, -1), (self._entering, row, 1)):
             self._count(bits, words, values, weight)
         slots.write(row[np.newaxis])
 
     def _count(self, bits: Bits, words: int, values: Floats, weight: int) -> None:
+        before = self._scores.diagonal().copy()
         signs.add_products(bits, words, weight, self._scores)
-        signs.count_nonzero_beside(bits, words, self._slots.unknown, self._change)
-        _add_where_known(self._change, values, weight, self._untied)
+        nonzero = np.abs(self._scores.diagonal() - before)
+        signs.add_nonzero_beside(bits, words, nonzero, self._slots.unknown, weight * (values == values), self._untied)
 
     def _recount(self) -> None:
         slots = self._slots
@@ -88,7 +88,7 @@ class Kendall:
 
 def _dense_ranks(table: Table) -> NDArray[np.float32]:
     """Whole numbers in the order of the values, NaN kept. They compare twice as fast."""
-    ranks = np.empty(table.shape, np.float32)
+    ranks = signs.table_of(np.broadcast_to(np.nan, table.T.shape), np.float32)
     for values, out in zip(table, ranks, strict=True):
         out[:] = np.where(np.isnan(values), np.nan, np.unique(values, return_inverse=True)[1])
     return ranks
@@ -126,11 +126,3 @@ def _count_untied(ranks: NDArray[np.float32], bars: int, untied: Ints) -> None:
                 rank = ranks[i, holes[hole]]
                 if rank == rank:
                     sizes[i, int(rank)] += 1
-
-
-@kernel
-def _add_where_known(change: Ints, values: Floats, weight: int, untied: Ints) -> None:
-    for j in range(len(values)):
-        if values[j] == values[j]:
-            for i in range(len(values)):
-                untied[j, i] += weight * change[j, i]

@@ -7,6 +7,7 @@ of places where both are not zero, less twice the count of those where they diff
 The two innermost steps are portable LLVM vector code, because numba finds neither by itself.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ Table = NDArray[Any]
 
 WORD = 64
 _LANES = 8
+_CACHE_LINE = 64
 _NONZERO, _POSITIVE = 0, 1
 
 # This many words of a few hundred assets stay in the second-level cache.
@@ -35,11 +37,15 @@ def words_for(slots: int) -> int:
     return -(-slots // WORD)
 
 
+def _aligned_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> NDArray[Any]:
+    """A vector that straddles two cache lines costs two loads."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    spare = np.zeros(size + _CACHE_LINE, np.uint8)
+    return spare[-spare.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
+
+
 def blank_bits(n_assets: int, words: int) -> Bits:
-    shape = (-(-n_assets // _LANES), words, 2, _LANES)
-    # A vector that straddles two cache lines costs two loads.
-    spare = np.zeros(int(np.prod(shape)) + _LANES, np.uint64)
-    return spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - _LANES].reshape(shape)
+    return _aligned_zeros((-(-n_assets // _LANES), words, 2, _LANES), np.uint64)
 
 
 def blank_counts(n_assets: int) -> Ints:
@@ -54,7 +60,8 @@ def mirrored(counts: Ints, n_assets: int) -> Ints:
 
 
 def table_of(rows: NDArray[Any], dtype: type[np.floating] = np.float64) -> Table:
-    table = np.full((rows.shape[1], words_for(len(rows)) * WORD), np.nan, dtype)
+    table = _aligned_zeros((rows.shape[1], words_for(len(rows)) * WORD), dtype)
+    table[:, len(rows) :] = np.nan
     table[:, : len(rows)] = rows.T
     return table
 
@@ -154,11 +161,18 @@ def _pack(table: Table, asset: int, level: float, first: int, words: int, bits: 
 
 @kernel
 def pack_swap(table: Table, slot: int, row: Floats, words: int, leaving: Bits, entering: Bits) -> None:
-    """Put `row` in a slot, and give the window's signs about the row that left and about the row that came."""
+    """Empty a slot, and give the other slots' signs about the row that it held and about the row that it will."""
     for asset in range(len(table)):
-        _pack(table, asset, table[asset, slot], 0, words, leaving, 0)
-        table[asset, slot] = row[asset]
-        _pack(table, asset, row[asset], 0, words, entering, 0)
+        old, new = table[asset, slot], row[asset]
+        # Unknown for now, so that the two are not compared with each other.
+        table[asset, slot] = np.nan
+        group, lane = asset // _LANES, asset % _LANES
+        # Both in one pass, since reading the table is what takes the time.
+        for word in range(words):
+            start = asset * table.shape[1] + word * WORD
+            before, after = _compare(table, start, old), _compare(table, start, new)
+            leaving[group, word, _NONZERO, lane], leaving[group, word, _POSITIVE, lane] = before
+            entering[group, word, _NONZERO, lane], entering[group, word, _POSITIVE, lane] = after
 
 
 @summing_kernel
@@ -182,23 +196,25 @@ def pack_about_means(table: Table, words: int, bits: Bits) -> None:
 
 
 @kernel
-def count_nonzero_beside(bits: Bits, words: int, unknown: Bits, out: Ints) -> None:
-    """out[j, i] = how many of i's signs are not zero where j is known. `unknown` is `[asset][word]`."""
-    n_assets = len(unknown)
-    everywhere = np.zeros(len(bits) * _LANES, np.int64)
-    for group in range(len(bits)):
-        for word in range(words):
-            for lane in range(_LANES):
-                everywhere[group * _LANES + lane] += _count(bits[group, word, _NONZERO, lane])
-    for j in range(n_assets):
+def add_nonzero_beside(bits: Bits, words: int, everywhere: Ints, unknown: Bits, weights: Ints, counts: Ints) -> None:
+    """counts[j, i] += weights[j] · how many of i's signs are not zero where j is known.
+
+    `everywhere` has that number for a j that is always known. `unknown` is `[asset][word]`, and mostly zero.
+    """
+    for j in range(len(unknown)):
+        row, weight = counts[j], weights[j]
         for i in range(len(everywhere)):
-            out[j, i] = everywhere[i]
+            row[i] += weight * everywhere[i]
+        any_holes = np.uint64(0)
         for word in range(words):
+            any_holes |= unknown[j, word]
+        for word in range(words if any_holes else 0):
             holes = unknown[j, word]
             if holes != 0:
                 for group in range(len(bits)):
                     for lane in range(_LANES):
-                        out[j, group * _LANES + lane] -= _count(bits[group, word, _NONZERO, lane] & holes)
+                        lost = _count(bits[group, word, _NONZERO, lane] & holes)
+                        row[np.uint64(group * _LANES + lane)] -= weight * lost
 
 
 @kernel

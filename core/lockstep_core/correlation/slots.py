@@ -13,7 +13,7 @@ class Slots:
         self.window = window
         self.bars = 0
         self.next = 0
-        self.table = table_of(np.full((window, n_assets), np.nan))
+        self.table = table_of(np.broadcast_to(np.nan, (window, n_assets)))
         self.unknown = np.zeros((n_assets, words_for(window)), np.uint64)
 
     @property
