@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import stdtr
 
 from lockstep_core.arrays import Floats
 from lockstep_core.nonlinear.gmc import generalized_correlation, heuristic_test
@@ -16,7 +17,7 @@ from lockstep_core.nonlinear.series import aligned, complete, lagged, standardis
 from lockstep_core.resampling import bootstrap_weights
 
 MIN_POINTS = 60
-_RESAMPLES = 999
+_RESAMPLES = 1_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def kernel_direction(y: ArrayLike, x: ArrayLike, seed: int = 0) -> Direction:
     'x'
     """
     ys, xs = map(standardised, complete(MIN_POINTS, {"y": y, "x": x}))
-    folds = Folds(len(ys))
+    folds = Folds(ys, xs)
     weights = _weights(folds, seed)
 
     def explained(response: Floats, regressor: Floats) -> Floats:
@@ -64,7 +65,7 @@ def kernel_direction(y: ArrayLike, x: ArrayLike, seed: int = 0) -> Direction:
     forward, backward = explained(ys, xs), explained(xs, ys)
     better, worse = (forward, backward) if forward[0] > backward[0] else (backward, forward)
     # Two claims are made, and each must stand: the better fit is real, and the two fits differ.
-    p_value = min(2 * max(_p_value(better), _p_value(better - worse)), 1.0)
+    p_value = min(2 * max(_p_value(folds, better), _p_value(folds, better - worse)), 1.0)
     y_given_x, x_given_y = generalized_correlation(ys, xs), generalized_correlation(xs, ys)
     paper = heuristic_test(y_given_x**0.5, x_given_y**0.5, len(ys))
     return Direction(len(ys), y_given_x, x_given_y, *paper, float(forward[0]), float(backward[0]), p_value)
@@ -80,18 +81,17 @@ def granger_gmc(y: ArrayLike, x: ArrayLike, seed: int = 0) -> Granger:
     """
     ys, xs = aligned({"y": y, "x": x})
     now, before, other = map(standardised, complete(MIN_POINTS, {"y": ys, "y's past": lagged(ys), "x": lagged(xs)}))
-    folds, own_nodes = Folds(len(now)), grid_nodes(before)
+    folds, own_nodes = Folds(now, other), grid_nodes(before)
     # A line comes first: a kernel alone flattens a persistent series, and anything correlated with it would then help.
     alone = folds.less_curve(folds.less_line(now, before), own_nodes)
     helped = folds.less_curve(alone, own_nodes, grid_nodes(other))
     gain = _gain(folds, alone, helped, _weights(folds, seed))
-    return Granger(len(now), float(gain[0]), _p_value(gain))
+    return Granger(len(now), float(gain[0]), _p_value(folds, gain))
 
 
 def _weights(folds: Folds, seed: int) -> Floats:
     """Weights on the blocks: the sample itself, and then its resamples."""
-    blocks = len(folds.cuts) - 1
-    return np.vstack([np.ones(blocks), bootstrap_weights(blocks, _RESAMPLES, np.random.default_rng(seed))])
+    return np.vstack([np.ones(folds.blocks), bootstrap_weights(folds.blocks, _RESAMPLES, np.random.default_rng(seed))])
 
 
 def _gain(folds: Folds, before: Floats, after: Floats, weights: Floats) -> Floats:
@@ -101,6 +101,11 @@ def _gain(folds: Folds, before: Floats, after: Floats, weights: Floats) -> Float
     return gain
 
 
-def _p_value(values: Floats) -> float:
-    """For the claim that the quantity is above zero, from its value and then its resampled values."""
-    return float((1 + np.count_nonzero(values[1:] <= 0)) / len(values))
+def _p_value(folds: Folds, values: Floats) -> float:
+    """For the claim that the quantity is above zero, from its value and then its resampled values.
+
+    There are few blocks, so their spread is itself uncertain. Student's t allows for that; percentiles would not.
+    """
+    freedom = folds.blocks - 1
+    error = values[1:].std() * (folds.blocks / freedom) ** 0.5
+    return float(stdtr(freedom, -values[0] / max(error, 1e-9)))

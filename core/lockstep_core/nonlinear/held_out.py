@@ -14,6 +14,7 @@ from lockstep_core.arrays import Floats, Ints
 from lockstep_core.resampling import block_cuts
 
 _FOLDS = 8
+_MOST_BLOCKS = 64
 _NODES = 64
 _BANDWIDTHS = (1.0, 1.6, 2.5, 4.0, 6.5, 10.0, 16.0, 26.0)
 
@@ -37,9 +38,13 @@ def _smoother(bandwidth: float) -> Floats:
 class Folds:
     """Blocks of time, dealt in turn to folds. A table of residuals has a row for each fold's model."""
 
-    def __init__(self, length: int) -> None:
-        self.cuts = block_cuts(length)
-        self.fold = np.repeat(np.arange(len(self.cuts) - 1) % _FOLDS, np.diff(self.cuts))
+    def __init__(self, one: Floats, other: Floats) -> None:
+        """For two standardised series. Where both are persistent, blocks are long enough to outlast their memory."""
+        memory = abs((one[1:] @ one[:-1]) * (other[1:] @ other[:-1])) / len(one) ** 2
+        independent_points = len(one) * (1 - memory) / (1 + memory)
+        self.cuts = block_cuts(len(one), most=int(np.clip(independent_points / 2, _FOLDS, _MOST_BLOCKS)))
+        self.blocks = len(self.cuts) - 1
+        self.fold = np.repeat(np.arange(self.blocks) % _FOLDS, np.diff(self.cuts))
         self._training = (self.fold != np.unique(self.fold)[:, np.newaxis]).astype(np.float64)
 
     def block_errors(self, residuals: Floats) -> Floats:

@@ -39,8 +39,8 @@ class PeriodMaker:
         self._market = market
         self.horizon = horizon_of(market.settings)
         self._bars_each = -(-self.horizon // market.settings.bar)
-        # The window ends with the last complete period, so it stays the same until the next one is complete.
-        market.remember(market.settings.nonlinear.window + self._bars_each)
+        self.depth = market.settings.nonlinear.window + self._bars_each
+        """Bars to remember. The window ends with the last complete period, and stays until the next is complete."""
 
     @property
     def boundary(self) -> int:

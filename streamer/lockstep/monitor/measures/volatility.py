@@ -30,7 +30,7 @@ _PERIODS_TO_FORECAST = MAX_TRAINING + 60
 _TARGET, _REALISED, _RETURN = "volatility", "realised", "return"
 
 
-def _forecaster(periods: Periods, settings: NonlinearSettings) -> VolatilityForecaster:
+def forecaster_of(periods: Periods, settings: NonlinearSettings) -> VolatilityForecaster:
     implied = None if periods.implied is None else periods.implied**2
     return VolatilityForecaster(
         periods.variance, periods.returns, implied, week=periods.week, interval=settings.interval
@@ -44,7 +44,7 @@ def _series(periods: Periods) -> tuple[Floats, dict[str, Floats]]:
 
 
 def _scores(periods: Periods, settings: NonlinearSettings) -> ForecastScores:
-    forecaster = _forecaster(periods, settings)
+    forecaster = forecaster_of(periods, settings)
     past = forecaster.walk_forward(_SCORED)
     return ForecastScores(
         **vars(forecaster.score(past)),
@@ -77,7 +77,7 @@ class _Outlook:
 
     def __init__(self, periods: Periods, settings: NonlinearSettings) -> None:
         self.periods = periods
-        self.forecaster = _forecaster(periods, settings)
+        self.forecaster = forecaster_of(periods, settings)
         forecast = self.forecaster.forecast()
         self.network = forecast.network
         self.rivals = {model: float(variance[0] ** 0.5) for model, variance in forecast.by_model.items()}
@@ -98,6 +98,7 @@ class VolatilityMeasure(Measure):
         self._market = members.market
         self._settings = members.market.settings.nonlinear
         self._maker = PeriodMaker(members.market)
+        self._market.remember(self._maker.depth)
         self._cached: tuple[int, _Outlook | str] | None = None
         self._review = SlowTask(f"{self.name}.review", self._maker.horizon, self._prepare_review)
         self.slow_tasks = (self._review,)
