@@ -1,9 +1,13 @@
 """Timing against a peer in the same run."""
 
+import os
+import re
 import statistics
+import subprocess
 import time
 import tracemalloc
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -42,3 +46,26 @@ def peak_megabytes(work):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return f"{peak / 1e6:,.0f} MB" if peak > 1e6 else "under 1 MB"
+
+
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+
+
+def timed_command(*command, **environment):
+    """A process's wall time and peak resident memory."""
+    start = time.perf_counter()
+    with subprocess.Popen(
+        map(str, command), stdout=subprocess.DEVNULL, env=os.environ | ONE_THREAD | environment
+    ) as process:
+        # A child's own count starts from its parent's size, so it is read from /proc while the child runs.
+        memory = ""
+        while process.poll() is None:
+            memory = peak_resident(process.pid) or memory
+            time.sleep(0.01)
+    assert process.returncode == 0, command
+    return time.perf_counter() - start, memory
+
+
+def peak_resident(pid):
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return found and f"{int(found[1]) * 1024 / 1e6:,.0f} MB"

@@ -6,11 +6,9 @@ doubles. The high bits follow from the previous products whenever the ranks have
 shift a product by 2³¹. Otherwise BLAS forms them in doubles, where integers of this size are exact too.
 """
 
-import math
-
 import numpy as np
 
-from lockstep_core.arrays import Floats, Ints
+from lockstep_core.arrays import Floats, Ints, aligned_zeros
 from lockstep_core.causal.moments import Moments
 from lockstep_core.causal.tile import ROW_MULTIPLE, correct_products
 from lockstep_core.jit import kernel
@@ -33,7 +31,7 @@ class RankMoments:
         self._length = _round_up(-(-window.slots // stretches), SLOT_MULTIPLE)
         # The ranks that each stretch's products describe, with the slots that its lags reach into.
         width = self._length + _round_up(lags, SLOT_MULTIPLE)
-        self._seen = _aligned_zeros((stretches, rows, width), ranks.dtype)
+        self._seen = aligned_zeros((stretches, rows, width), ranks.dtype)
         self._products = np.zeros((stretches, lags + 1, rows, rows), np.int64)
 
     @property
@@ -74,14 +72,6 @@ class RankMoments:
 
 def _round_up(count: int, multiple: int) -> int:
     return -(-count // multiple) * multiple
-
-
-def _aligned_zeros(shape: tuple[int, int, int], dtype: np.dtype[np.signedinteger]) -> Ranks:
-    """Zeros that start on a cache line: a vector load that straddles two costs double."""
-    size = math.prod(shape)
-    spare = np.zeros(size + SLOT_MULTIPLE, dtype)
-    skip = -spare.ctypes.data % 64 // dtype.itemsize
-    return spare[skip : skip + size].reshape(shape)
 
 
 @kernel

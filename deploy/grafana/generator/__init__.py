@@ -14,6 +14,9 @@ def dashboard_files() -> dict[str, str]:
         model = json.loads(JSONEncoder().encode(module.build()))
         for number, panel in enumerate(model["panels"], start=1):
             panel["id"] = number
+        # The SDK would hide these in a menu.
+        for control in (*model["links"], *model["annotations"]["list"]):
+            del control["placement"]
         name = module.__name__.rpartition(".")[2]
         files[f"deploy/grafana/dashboards/{name}.json"] = json.dumps(model, indent=1, sort_keys=True) + "\n"
     return files

@@ -46,6 +46,10 @@ def _plain_colour() -> dashboard.FieldColor:
     return dashboard.FieldColor().mode(models.FieldColorModeId.FIXED).fixed_color("blue")
 
 
+def _last_value() -> common.ReduceDataOptions:
+    return common.ReduceDataOptions().calcs(["lastNotNull"])
+
+
 def _in_words(states: States) -> list[models.ValueMapping]:
     words = {str(value): models.ValueMappingResult(text=text, color=colour) for value, (text, colour) in states.items()}
     return [models.ValueMap(options=words)]
@@ -53,6 +57,7 @@ def _in_words(states: States) -> list[models.ValueMapping]:
 
 def number(title: str, how_to_read: str, queries: dict[str, str], unit: str = "none", width: int = 4) -> stat.Panel:
     panel = _asking(_framed(stat.Panel(), title, how_to_read, width, 4), queries, instant=True)
+    panel.reduce_options(_last_value())
     return panel.unit(unit).color_scheme(_plain_colour()).graph_mode(kinds.BigValueGraphMode.NONE).no_value("no data")
 
 
@@ -78,7 +83,7 @@ def chart(
 def bars(title: str, how_to_read: str, queries: dict[str, str], unit: str = "none", width: int = 8) -> bargauge.Panel:
     panel = _asking(_framed(bargauge.Panel(), title, how_to_read, width, 8), queries, instant=True)
     panel.orientation(kinds.VizOrientation.HORIZONTAL).display_mode(kinds.BarGaugeDisplayMode.BASIC)
-    return panel.unit(unit).color_scheme(_plain_colour())
+    return panel.unit(unit).color_scheme(_plain_colour()).reduce_options(_last_value())
 
 
 def timeline(title: str, how_to_read: str, queries: dict[str, str], states: States) -> statetimeline.Panel:
