@@ -27,9 +27,9 @@ class MonitorStatus:
     def phase(self) -> Phase:
         if self.failure:
             return "failed"
-        if self.snapshot and not self._overdue(self.snapshot):
+        if self.snapshot and not self.overdue(from_datetime(self.snapshot.time), self.snapshot.bar_seconds * SECOND):
             return "live"
-        if self.catching_up:
+        if self.catching_up and not self.feed.problem:
             return "backfilling"
         return "stale" if self.snapshot else "starting"
 
@@ -42,10 +42,11 @@ class MonitorStatus:
         """The snapshot, if it still describes now."""
         return self.snapshot if self.phase == "live" else None
 
-    def _overdue(self, snapshot: Snapshot) -> bool:
+    def overdue(self, time: int, bar: float) -> bool:
+        """Whether the bar that opened at `time` is too old to describe now."""
         # The newest bar's open is two bars old just before the next is sealed; one more may be late.
-        allowed = (3 * snapshot.bar_seconds + 30 * self.clock.speed) * SECOND
-        return self.clock.now() - from_datetime(snapshot.time) > allowed
+        age = self.clock.now() + self.feed.skew_seconds * SECOND - time
+        return age > 3 * bar + 30 * SECOND * max(self.clock.speed, 1)
 
 
 @dataclass

@@ -18,7 +18,17 @@ class Clock:
         await self.sleep_until(self.now() + duration)
 
     async def sleep_until(self, until: float) -> None:
-        await asyncio.sleep(max(until - self.now(), 0) / SECOND)
+        # In naps, as the loop's timer stands still while the machine is suspended.
+        await asyncio.sleep(0)
+        while (left := until - self.now()) > 0:
+            await asyncio.sleep(self._nap(left / SECOND))
+
+    async def tick(self) -> None:
+        """The pause of a loop that polls."""
+        await asyncio.sleep(self._nap(0.1))
+
+    def _nap(self, seconds: float) -> float:
+        return min(seconds, 30)
 
 
 class FastClock(Clock):
@@ -35,8 +45,6 @@ class FastClock(Clock):
     def set(self, now: int, speed: float) -> None:
         self._origin, self.speed = (now, time.monotonic()), speed
 
-    async def sleep_until(self, until: float) -> None:
-        # In short naps, so that a sleeper notices `set`.
-        await asyncio.sleep(0)
-        while (left := until - self.now()) > 0:
-            await asyncio.sleep(min(left / SECOND / self.speed, 0.02) if self.speed else 0.02)
+    def _nap(self, seconds: float) -> float:
+        # Short, so that a sleeper notices `set`.
+        return min(seconds / self.speed, 0.02) if self.speed else 0.005

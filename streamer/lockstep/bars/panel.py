@@ -51,5 +51,10 @@ class Panel:
         first, stop = (None if time is None else int(np.searchsorted(self.times, time)) for time in (start, end))
         return self[first:stop]
 
+    def from_first_price(self) -> "Panel":
+        """Without the leading rows in which no asset has a price."""
+        priced = np.flatnonzero(~np.isnan(self.closes).all(axis=1))
+        return self[priced[0] if len(priced) else len(self) :]
+
     def chunks(self, size: int) -> Iterator["Panel"]:
         return (self[start : start + size] for start in range(0, len(self), size))

@@ -32,6 +32,7 @@ class ReturnMaker:
         self._span += length
         listed = self._missed < LISTED_FOR
         returns = np.log(np.where(priced, closes, np.nan) / self._last)
+        _forget_changes_of_unit(returns)
         if priced.any():
             self._missed = np.where(priced, 0, self._missed + 1)
         known = np.count_nonzero(returns == returns)
@@ -43,3 +44,10 @@ class ReturnMaker:
         self._last = np.where(priced, closes, np.nan)
         started, self._started = self._started, True
         return returns / (span / length) ** 0.5 if started else None
+
+
+def _forget_changes_of_unit(returns: Floats) -> None:
+    """A step of 100, 1,000, 10,000... times, give or take a bar's trading, is a new unit. Size alone says nothing."""
+    if (large := np.abs(returns) > 4).any():
+        decades = returns[large] / np.log(10)
+        returns[large] = np.where(np.abs(decades - np.round(decades)) < 0.05, np.nan, returns[large])

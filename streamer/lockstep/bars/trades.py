@@ -1,7 +1,7 @@
 """Bars from trades, in clock time or event time. Live streams and tick files both come through here."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple, Self, get_args
 
 import numpy as np
 
@@ -24,6 +24,13 @@ class Trades(NamedTuple):
     columns: Ints
     prices: Floats
     sizes: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence["Trades"]) -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def chosen(self, which: Bools | Ints) -> "Trades":
+        return Trades(self.times[which], self.columns[which], self.prices[which], self.sizes[which])
 
 
 def bars_from_trades(assets: Sequence[str], trades: Trades, rule: BarRule) -> Panel:
@@ -71,34 +78,36 @@ class BarMaker:
         position, rows = 0, _ROWS_AT_ONCE
         while rows == _ROWS_AT_ONCE:
             out = Panel.blank(self._assets, np.empty(rows, np.int64), np.empty(rows, np.int64))
-            state = (self._bar, self._prices, self._traded, self._spoiled, self._traded_at)
-            room = (out.times, out.ends, out.closes, out.traded)
-            position, rows = _make_bars(*trades, position, until, self._sampling, self._size, *state, *room)
+            state = (self._prices, self._traded, self._spoiled, self._traded_at)
+            position, rows = _make_bars(
+                trades,
+                position,
+                until,
+                self._sampling,
+                self._size,
+                self._bar,
+                state,
+                (out.times, out.ends, out.closes, out.traded),
+            )
             parts.append(out[:rows])
         return Panel.joined(parts)
 
 
 @kernel
 def _make_bars(
-    times: Ints,
-    columns: Ints,
-    prices: Floats,
-    sizes: Floats,
+    trades: Trades,
     position: int,
     until: int,
     sampling: int,
     size: int,
     bar: Ints,
-    last_prices: Floats,
-    traded: Floats,
-    spoiled: Bools,
-    traded_at: Ints,
-    out_times: Ints,
-    out_ends: Ints,
-    out_closes: Floats,
-    out_traded: Floats,
+    state: tuple[Floats, Floats, Bools, Ints],
+    out: tuple[Ints, Ints, Floats, Floats],
 ) -> tuple[int, int]:
     """Runs until the trades or the room for bars is used up. Returns the next trade and the bars made."""
+    times, columns, prices, sizes = trades
+    last_prices, traded, spoiled, traded_at = state
+    out_times, out_ends, out_closes, out_traded = out
     start, end, count, last_trade = bar[0], bar[1], bar[2], bar[3]
     rows = 0
     while rows < len(out_times):

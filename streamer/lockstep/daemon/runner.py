@@ -1,4 +1,4 @@
-"""One monitor's life: choose assets, resume, backfill, follow."""
+"""One monitor's life: choose assets, resume, backfill, follow, and each week choose again."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -6,17 +6,23 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
+import numpy as np
 import structlog
 
 from lockstep.bars.panel import Panel
 from lockstep.board import MonitorStatus
+from lockstep.daemon.backfill import Backfill
+from lockstep.daemon.review import Watchlist
 from lockstep.daemon.worker import Worker
-from lockstep.feeds.candles import CandleFeed
-from lockstep.monitor.limits import check_limits
-from lockstep.settings.monitor import MonitorSettings
+from lockstep.feeds.candles import REREAD, CandleFeed
+from lockstep.feeds.history import History
+from lockstep.feeds.source import Source
+from lockstep.feeds.trades.feed import TradeFeed
 from lockstep.store.bars import series_name
 from lockstep.store.store import Store
 from lockstep.terminal import progress
+from lockstep.times import SECOND
+from lockstep_core.arrays import Floats
 
 Result = TypeVar("Result")
 
@@ -27,78 +33,83 @@ log = structlog.get_logger()
 
 
 class Runner:
-    def __init__(
-        self,
-        settings: MonitorSettings,
-        feed: CandleFeed,
-        store: Store,
-        status: MonitorStatus,
-        slow_lane: Executor,
-    ) -> None:
-        check_limits(status.name, settings, len(settings.assets) or settings.top)
-        self._settings = settings
-        self._feed = feed
+    def __init__(self, source: Source, store: Store, status: MonitorStatus, slow_lane: Executor) -> None:
+        self._source = source
         self._store = store
         self._status = status
         self._slow_lane = slow_lane
-        self._series = series_name(status.name, settings)
+        self._series = series_name(source.name, source.settings)
         self._bars = store.bars(self._series)
-        self._thread = ThreadPoolExecutor(1, f"monitor-{status.name}")
+        self._watchlist = Watchlist(source, store)
+        self._thread = ThreadPoolExecutor(1, f"monitor-{source.name}")
+        self._last_closes: Floats | None = None
 
     async def run(self) -> None:
         try:
-            await self._watch(await self._watchlist())
+            await self._watchlist.load()
+            while True:
+                await self._watch(self._watchlist.assets)
         finally:
             await asyncio.to_thread(self._thread.shutdown)
 
     async def _off_loop(self, work: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
-    async def _watchlist(self) -> list[str]:
-        """The stored choice of assets, unless the settings that made it have changed."""
-        basis = self._settings.model_dump(mode="json", include={"assets", "top", "holdings"})
-        stored = await self._off_loop(lambda: self._store.read(self._series, "watchlist"))
-        if stored and stored["basis"] == basis:
-            return list(stored["assets"])
-        assets = await self._feed.choose_assets()
-        await self._off_loop(lambda: self._store.write(self._series, "watchlist", {"basis": basis, "assets": assets}))
-        return assets
-
     async def _watch(self, assets: Sequence[str]) -> None:
-        log.info("watching", monitor=self._status.name, exchange=self._settings.exchange, assets=len(assets))
-        worker = await self._off_loop(
-            lambda: Worker(self._settings, assets, self._series, self._store, self._status, self._slow_lane)
-        )
-        self._status.catching_up = True
-        start = await self._complete_history(assets, worker.monitor.bars_to_backfill)
-        await self._take(worker, await self._off_loop(worker.resume))
+        """Follow these assets until the watchlist changes. Taking up the new one is then the same as a restart."""
+        source, status = self._source, self._status
+        log.info("watching", monitor=source.name, exchange=source.home, assets=len(assets))
+        status.catching_up = True
+        status.feed.forget_problems()
+        worker = await self._off_loop(partial(Worker, source.settings, assets, self._store, status, self._slow_lane))
+        history = History(source, assets)
+        start = await Backfill(history, self._store).prepare(worker.monitor.bars_to_backfill)
+        await self._measure(worker, await self._off_loop(worker.resume))
+        if await self._reviewed(start):
+            return
+        sealed = await self._off_loop(partial(self._bars.load, assets, last=REREAD))
+        self._last_closes = sealed.closes[-1] if len(sealed) else None
+        feed = (TradeFeed if source.settings.source == "trades" else CandleFeed)(history, start, sealed)
         async with asyncio.TaskGroup() as group:
-            group.create_task(self._publish_slow_results(worker))
-            async for panel in self._feed.follow(assets, start):
-                await self._off_loop(partial(self._bars.seal, panel))
-                await self._take(worker, panel)
+            publisher = group.create_task(self._publish_slow_results(worker))
+            await feed.follow(partial(self._take, worker))
+            publisher.cancel()
 
-    async def _complete_history(self, assets: Sequence[str], wanted: int) -> int:
-        """Fetch the past of assets that are new to the store. Returns where the feed should carry on."""
-        bar = self._settings.bar
-        span = await self._off_loop(self._bars.span)
-        if span is None:
-            return (await self._feed.now() // bar - wanted) * bar
-        first, end = span
-        if added := sorted(set(assets) - set(await self._off_loop(self._bars.assets))):
-            past = await self._feed.fetch(added, max(first, end - wanted * bar), end)
-            await self._off_loop(lambda: self._bars.seal(past))
-        return end
+    async def _take(self, worker: Worker, panel: Panel) -> bool:
+        """Store final rows, then measure them. False if the watchlist has changed."""
+        if self._last_closes is None:
+            panel = panel.from_first_price()
+        if not len(panel):
+            return True
+        await self._off_loop(partial(self._bars.seal, panel))
+        self._count(panel)
+        await self._measure(worker, panel)
+        return not await self._reviewed(int(panel.ends[-1]))
 
-    async def _take(self, worker: Worker, panel: Panel) -> None:
-        with progress(f"{self._status.name}: computing", len(panel), shown=len(panel) > _CHUNK) as advance:
+    async def _reviewed(self, time: int) -> bool:
+        """True if the watchlist has changed. Today's traded values say nothing of the past, so a backfill has none."""
+        return not self._status.catching_up and await self._watchlist.review(time)
+
+    def _count(self, panel: Panel) -> None:
+        health, unknown = self._status.feed, np.isnan(panel.closes)
+        before = unknown[:1] if self._last_closes is None else np.isnan([self._last_closes])
+        health.gaps += int(np.count_nonzero(unknown & ~np.vstack([before, unknown[:-1]])))
+        health.lag_seconds = (self._source.clock.now() - int(panel.ends[-1])) / SECOND + health.skew_seconds
+        self._last_closes = panel.closes[-1].copy()
+
+    async def _measure(self, worker: Worker, panel: Panel) -> None:
+        status = self._status
+        # After an outage, as at the start, what the old bars show is history and not news.
+        if len(panel) and status.overdue(int(panel.times[0]), self._source.settings.bar):
+            status.catching_up = True
+        with progress(f"{status.name}: computing", len(panel), shown=len(panel) > _CHUNK) as advance:
             for chunk in panel.chunks(_CHUNK):
                 await self._off_loop(partial(worker.take, chunk, newest=chunk.times[-1] == panel.times[-1]))
                 advance(len(chunk))
         await self._off_loop(worker.publish)
-        if self._status.catching_up and self._status.phase == "live":
-            self._status.catching_up = False
-            log.info("live", monitor=self._status.name)
+        if status.catching_up and status.phase == "live":
+            status.catching_up = False
+            log.info("live", monitor=status.name)
 
     async def _publish_slow_results(self, worker: Worker) -> None:
         while True:

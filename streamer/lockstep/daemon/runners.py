@@ -1,21 +1,28 @@
-"""Every monitor's runner, with the exchange clients and the slow lane that they share."""
+"""Every monitor's runner, with the exchanges and the slow lane that they share."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, aclosing
 
 import structlog
 
 from lockstep.board import Board, MonitorStatus
 from lockstep.daemon.runner import Runner
 from lockstep.errors import UserError
-from lockstep.feeds.candles import CandleFeed
-from lockstep.feeds.exchange import open_exchange
-from lockstep.settings.exchange import ExchangeSettings
+from lockstep.feeds.exchange import Exchanges
+from lockstep.feeds.source import Source
+from lockstep.feeds.watchlist import most_assets
+from lockstep.monitor.limits import check_limits
 from lockstep.settings.root import Settings
 from lockstep.store.store import Store
 
 log = structlog.get_logger()
+
+
+def check_monitor(source: Source) -> int:
+    """Refuse, without a request, what cannot work. Returns the monitor's estimated memory in bytes."""
+    source.check()
+    return check_limits(source.name, source.settings, most_assets(source.settings))
 
 
 async def run_monitors(settings: Settings, store: Store, board: Board) -> None:
@@ -23,15 +30,12 @@ async def run_monitors(settings: Settings, store: Store, board: Board) -> None:
     async with AsyncExitStack() as stack:
         slow_lane = ThreadPoolExecutor(1, "slow-lane")
         stack.callback(slow_lane.shutdown, wait=False, cancel_futures=True)
-        clients = {}
-        for exchange in {monitor.exchange for monitor in settings.monitors.values()}:
-            clients[exchange] = open_exchange(exchange, settings.exchanges.get(exchange, ExchangeSettings()))
-            stack.push_async_callback(clients[exchange].close)
+        exchanges = await stack.enter_async_context(aclosing(Exchanges(settings.exchanges, board.clock)))
         runners = {}
-        for name, monitor in settings.monitors.items():
-            status = board.monitors[name]
-            feed = CandleFeed(name, monitor, clients[monitor.exchange], board.clock, status.feed)
-            runners[name] = Runner(monitor, feed, store, status, slow_lane)
+        for name, status in board.monitors.items():
+            source = Source(name, settings.monitors[name], exchanges, status.feed)
+            check_monitor(source)
+            runners[name] = Runner(source, store, status, slow_lane)
         async with asyncio.TaskGroup() as group:
             for name, runner in runners.items():
                 group.create_task(_run_alone(runner, board.monitors[name]))
@@ -43,6 +47,8 @@ async def _run_alone(runner: Runner, status: MonitorStatus) -> None:
     except* UserError:
         raise
     except* Exception as errors:
-        cause = errors.exceptions[0]
+        cause: Exception = errors
+        while isinstance(cause, ExceptionGroup):
+            cause = cause.exceptions[0]
         status.failure = f"{type(cause).__name__}: {cause}"
         log.exception("monitor stopped", monitor=status.name)

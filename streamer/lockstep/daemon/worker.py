@@ -11,8 +11,11 @@ from lockstep.monitor.monitor import Monitor
 from lockstep.monitor.slow import SlowJob
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.snapshot.signals import Alert
+from lockstep.store.bars import series_name
 from lockstep.store.store import Store
 from lockstep.times import format_time, from_datetime
+
+_PRUNE_EVERY = 500
 
 log = structlog.get_logger()
 
@@ -24,18 +27,18 @@ class Worker:
         self,
         settings: MonitorSettings,
         assets: Sequence[str],
-        series: str,
         store: Store,
         status: MonitorStatus,
         slow_lane: Executor,
     ) -> None:
         self.monitor = Monitor(status.name, settings, assets)
-        self._series = series
+        self._series = series_name(status.name, settings)
         self._store = store
         self._status = status
         self._slow_lane = slow_lane
         self._slow_jobs: list[tuple[SlowJob, Future[object]]] = []
         self._failures: set[str] = set()
+        self._until_pruning = 0
 
     def resume(self) -> Panel:
         """Rebuild the monitor as it was last committed. Returns the stored bars that it has yet to take."""
@@ -50,10 +53,16 @@ class Worker:
         steps = [self.monitor.step(bar) for bar in panel]
         if newest and steps[-1].time == self.monitor.market.time:
             steps[-1].readings |= self.monitor.readings()
-        self._store.commit(self._series, self._status.name, steps, self.monitor.state(), not self._status.catching_up)
+        name, live, state = self._status.name, not self._status.catching_up, self.monitor.state()
+        self._store.commit(self._series, name, steps, state, live)
+        self._until_pruning -= len(panel)
+        if newest and self._until_pruning <= 0:
+            needed = max(self.monitor.bars_to_resume(state), self.monitor.bars_to_backfill)
+            self._store.prune(self._series, name, needed)
+            self._until_pruning = _PRUNE_EVERY
         for step in steps:
             for alert in step.alerts:
-                self._log(alert, live=not self._status.catching_up)
+                self._log(alert, live)
 
     def publish(self) -> None:
         """Show the monitor as it stands, with the slow results that are in, and start the slow work now due."""

@@ -1,12 +1,12 @@
 """A simulated Binance: the public spot REST calls that ccxt makes, on loopback."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager
 from typing import Any
 
 from aiohttp import web
 
 from lockstep.clock import Clock
+from lockstep.demo.loopback import serving
 from lockstep.demo.market import SimulatedMarket
 from lockstep.times import DAY, format_duration
 
@@ -28,16 +28,8 @@ class SimulatedBinance:
             }.items()
         )
 
-    @asynccontextmanager
-    async def serving(self) -> AsyncIterator[str]:
-        """Listen on a free loopback port. Yields the address, for an exchange's `url` setting."""
-        runner = web.AppRunner(self.app, access_log=None, shutdown_timeout=0.1)
-        await runner.setup()
-        try:
-            await web.TCPSite(runner, "127.0.0.1", 0).start()
-            yield f"http://127.0.0.1:{runner.addresses[0][1]}"
-        finally:
-            await runner.cleanup()
+    def serving(self) -> AbstractAsyncContextManager[str]:
+        return serving(self.app)
 
     async def _time(self, _: web.Request) -> web.Response:
         return web.json_response({"serverTime": self.clock.now()})

@@ -1,117 +1,80 @@
-"""Closed candles from an exchange's REST interface."""
+"""Following an exchange's candles as they close."""
 
-import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from typing import Any, TypeVar
-
-import ccxt
 import numpy as np
-import structlog
 
+from lockstep.bars.candles import broken
 from lockstep.bars.panel import Panel
 from lockstep.bars.sealing import deadline, grace, sealable_rows
-from lockstep.clock import Clock
-from lockstep.errors import UserError
-from lockstep.feeds.health import FeedHealth
-from lockstep.feeds.watchlist import most_traded, named_assets, spot_symbols
-from lockstep.settings.monitor import MonitorSettings
-from lockstep.terminal import progress
-from lockstep.times import MINUTE, SECOND, format_duration
+from lockstep.feeds.history import History
+from lockstep.feeds.source import Take
+from lockstep.times import SECOND, format_time
 
-Reply = TypeVar("Reply")
+REREAD = 3
+"""Sealed bars that are fetched again, to notice revisions."""
 
-_PAGE = 1000
-_AT_ONCE = 8
-
-log = structlog.get_logger()
+_MOST_CELLS = 4_000_000
 
 
 class CandleFeed:
-    def __init__(self, name: str, settings: MonitorSettings, client: Any, clock: Clock, health: FeedHealth) -> None:
-        self._name = name
-        self._settings = settings
-        self._client = client
-        self._clock = clock
-        self._health = health
-        self._timeframe = format_duration(settings.bar)
-        if self._timeframe not in client.timeframes:
-            offered = ", ".join(client.timeframes)
-            raise UserError(f"{settings.exchange} has no {self._timeframe} candles. Set `bar` to one of {offered}.")
+    def __init__(self, history: History, start: int, sealed: Panel) -> None:
+        """It carries on from `start`. `sealed` is the last `REREAD` bars before it, if there are any."""
+        self.start = start
+        self._history = history
+        self._source = history.source
+        self._sealed = sealed
+        self._revised: set[tuple[int, int]] = set()
 
-    async def choose_assets(self) -> list[str]:
-        symbols = spot_symbols(await self._ask(self._client.load_markets), self._settings.quote)
-        named = named_assets(symbols, self._settings)
-        if self._settings.assets:
-            return named
-        return sorted({*named, *most_traded(symbols, await self._ask(self._client.fetch_tickers), self._settings)})
+    async def follow(self, take: Take) -> None:
+        """Hand over every row once it is final."""
+        while (wake := await self.catch_up(take)) is not None:
+            await self._source.clock.sleep_until(wake)
 
-    async def now(self) -> int:
-        """The exchange's time, by which its bars close."""
-        return int(await self._ask(self._client.fetch_time))
-
-    async def follow(self, assets: Sequence[str], start: int) -> AsyncIterator[Panel]:
-        """Every row from `start` on, once it is final."""
-        bar = self._settings.bar
-        expected = np.ones(len(assets), bool)
+    async def catch_up(self, take: Take) -> float | None:
+        """Hand over the rows that are final now. Returns when to look again, or None if `take` said to stop."""
+        source, bar = self._source, self._source.settings.bar
         while True:
             # Read before the candles are, so that no bar can have been open when it was fetched.
-            asked, now = self._clock.now(), await self.now()
-            closed_until = (now - grace(bar)) // bar * bar
-            if closed_until <= start:
-                await self._clock.sleep_until(asked + start + bar + grace(bar) - now)
-                continue
-            panel = await self.fetch(assets, start, closed_until)
-            if count := sealable_rows(panel, expected, now, bar):
-                start, expected = start + count * bar, ~np.isnan(panel.closes[count - 1])
-                yield panel[:count]
-            if count < len(panel):
-                await self._clock.sleep_until(asked + deadline(bar) / 5)
+            asked, now = source.clock.now(), await self._history.now()
+            closed = self._history.closed_by(now)
+            next_due = asked + max(closed, self.start) + bar + grace(bar) - now
+            if closed <= self.start:
+                return next_due
+            end = min(closed, self.start + max(_MOST_CELLS // len(self._history.assets), 1) * bar)
+            panel = await self._final_rows(end, now, newest=end == closed)
+            silent = not len(panel) and now > self.start + bar + deadline(bar)
+            problem = f"{source.home} answers, but has no candles after {format_time(self.start)}."
+            source.report("age", problem if silent else None)
+            if len(panel):
+                self.start = int(panel.ends[-1])
+                self._sealed = Panel.joined([self._sealed, panel[-REREAD:]])[-REREAD:]
+                if not await take(panel):
+                    return None
+            if self.start == closed:
+                return next_due
+            if self.start < end:
+                return asked + deadline(bar) / (1 if silent else 5)
 
-    async def fetch(self, assets: Sequence[str], start: int, end: int) -> Panel:
-        """The bars from `start` to `end`, unknown where the exchange has none that is sound."""
-        times = np.arange(start, end, self._settings.bar)
-        panel = Panel.blank(assets, times, times + self._settings.bar)
-        symbols = spot_symbols(await self._ask(self._client.load_markets), self._settings.quote)
-        pages = [
-            (column, page) for column, asset in enumerate(assets) if asset in symbols for page in panel.chunks(_PAGE)
-        ]
-        queue = iter(pages)
+    async def _final_rows(self, end: int, now: int, newest: bool) -> Panel:
+        bar = self._source.settings.bar
+        # If only the exchange's clock says that a bar is over, the next bar must have begun to prove it.
+        doubted = int(newest and self._source.health.skew_seconds * SECOND > grace(bar))
+        fetched = await self._history.fetch(self.start - len(self._sealed) * bar, end + doubted * bar)
+        again, panel = fetched[: len(self._sealed)], fetched[len(self._sealed) :]
+        expected = np.ones(len(panel.assets), bool)
+        if len(again):
+            self._count_revisions(again)
+            expected = ~np.isnan(self._sealed.closes[-1])
+            # An exchange that changes an asset's unit may rewrite its history to match.
+            rewritten = broken(self._sealed.closes[-1], again.closes[-1])
+            panel.closes[0, rewritten] = panel.traded[0, rewritten] = np.nan
+        if newest:
+            # An outage is sealed only once it is over, as its candles may yet turn up.
+            priced = np.flatnonzero(~np.isnan(panel.closes).all(axis=1))
+            panel = panel[: priced[-1] + 1 - doubted if len(priced) else 0]
+        return panel[: sealable_rows(panel, expected, now, bar)] if len(panel) else panel
 
-        async def work(advance: Callable[[int], None]) -> None:
-            for column, page in queue:
-                await self._fill(page, column, symbols[assets[column]])
-                advance(1)
-
-        with progress(f"{self._name}: fetching {len(panel):,} bars", len(pages), shown=len(panel) > 100) as advance:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(_AT_ONCE):
-                    group.create_task(work(advance))
-        return panel
-
-    async def _fill(self, page: Panel, column: int, symbol: str) -> None:
-        since = int(page.times[0])
-        candles = await self._ask(lambda: self._client.fetch_ohlcv(symbol, self._timeframe, since, len(page)))
-        time, _, high, low, close, volume = np.array(candles, np.float64).reshape(-1, 6).T
-        row, offset = np.divmod(time - since, self._settings.bar)
-        sound = (offset == 0) & (row >= 0) & (row < len(page)) & (close > 0) & np.isfinite(close) & (high >= low)
-        page.closes[row[sound].astype(int), column] = close[sound]
-        page.traded[row[sound].astype(int), column] = (close * volume)[sound]
-
-    async def _ask(self, request: Callable[[], Awaitable[Reply]]) -> Reply:
-        """Try until the exchange answers, ever less often."""
-        pause = 2 * SECOND
-        while True:
-            try:
-                reply = await request()
-            except ccxt.BaseError as error:
-                self._health.errors += 1
-                self._health.problem = (
-                    f"Cannot reach {self._settings.exchange} ({type(error).__name__}). Still trying. "
-                    "To see Lockstep work without an exchange, run `lockstep demo`."
-                )
-                log.warning(self._health.problem, monitor=self._name, retry_in=format_duration(pause))
-                await self._clock.sleep(pause)
-                pause = min(2 * pause, 5 * MINUTE)
-            else:
-                self._health.problem = None
-                return reply
+    def _count_revisions(self, again: Panel) -> None:
+        differs = (again.closes != self._sealed.closes) & ~np.isnan(again.closes)
+        revised = {(int(again.times[row]), column) for row, column in np.argwhere(differs).tolist()}
+        self._source.health.revisions += len(revised - self._revised)
+        self._revised = revised

@@ -1,40 +1,181 @@
-"""A ccxt client set up for public spot data."""
+"""An exchange's REST interface, paced and guarded. Every monitor that reads an exchange shares one."""
 
-import difflib
-from typing import Any
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, TypeVar
 
-import ccxt.async_support as ccxt
+import ccxt
+import ccxt.pro
+import msgspec
+import numpy as np
 
-from lockstep.errors import UserError
+from lockstep.clock import Clock
+from lockstep.feeds.client import open_exchange
+from lockstep.feeds.failures import REFUSALS, Nonsense, Refused, Unavailable, explain
 from lockstep.settings.exchange import ExchangeSettings
+from lockstep.times import DAY, MINUTE, SECOND, format_duration
+from lockstep_core.arrays import Floats
+
+Reply = TypeVar("Reply")
+
+# So many failures in a row are the exchange's, and not one symbol's.
+_FAILURES_BEFORE_REST = 3
 
 
-def open_exchange(name: str, settings: ExchangeSettings) -> Any:
-    """Makes no request. The caller closes it."""
-    if name not in ccxt.exchanges:
-        close = difflib.get_close_matches(name.lower(), ccxt.exchanges, n=1)
-        raise UserError(
-            f"There is no exchange {name!r}. " + (f"Did you mean {close[0]!r}?" if close else "Use a ccxt id.")
-        )
-    client = getattr(ccxt, name)(
-        {
-            "rateLimit": 1000 / settings.requests_per_second,
-            "options": {"defaultType": "spot", "fetchMarkets": {"types": ["spot"]}},
-        }
-    )
-    if name == "binance":
-        # The market-data host needs no key and is open in more countries.
-        client.urls["api"]["public"] = "https://data-api.binance.vision/api/v3"
-    if settings.url:
-        client.urls = _redirected(client.urls, str(settings.url).rstrip("/"))
-    return client
+class Exchange:
+    """Each request is tried once, and raises `Unavailable` if it fails or the exchange is being left alone."""
+
+    def __init__(self, name: str, settings: ExchangeSettings, clock: Clock) -> None:
+        self.name = name
+        self.settings = settings
+        self.clock = clock
+        self.skew = 0
+        """How far its clock was ahead of ours when it was last asked."""
+        self.client = client = open_exchange(name, settings)
+        client.throttle = self._wait_for_turn
+        client.on_rest_response = _checked_body
+        client.milliseconds = self.now
+        candles = client.safe_dict(client.safe_dict(client.features, "spot"), "fetchOHLCV")
+        self.page_size = int(client.safe_integer(candles, "limit") or 100)
+        self._turn = asyncio.Lock()
+        self._next_turn = 0.0
+        self._failures = self._rests = self._resting_until = 0
+        self._resting_for = ""
+
+    @property
+    def streams_trades(self) -> bool:
+        return self.name in ccxt.pro.exchanges and bool(getattr(ccxt.pro, self.name)().has.get("watchTrades"))
+
+    def now(self) -> int:
+        """Its time, without asking."""
+        return self.clock.now() + self.skew
+
+    async def time(self) -> int:
+        """Its time, by which its bars close."""
+        if not self.client.has.get("fetchTime"):
+            return self.clock.now()
+
+        async def measure() -> int:
+            before, told, after = self.clock.now(), int(await self.client.fetch_time()), self.clock.now()
+            skew = told - min(max(told, before), after)
+            if abs(skew) > DAY:
+                raise Nonsense("gives a time more than a day from this machine's. Set this machine's clock")
+            self.skew = skew
+            return told
+
+        return await self._ask(measure)
+
+    async def markets(self, reload: bool = False) -> dict[str, Any]:
+        """Spot markets by ccxt symbol, halted and delisted ones included."""
+
+        async def load() -> dict[str, Any]:
+            markets = await self.client.load_markets(reload or self.client.markets == {})
+            if not markets:
+                raise Nonsense("lists no markets")
+            return {symbol: market for symbol, market in markets.items() if market["spot"]}
+
+        return await self._ask(load)
+
+    async def traded_values(self) -> dict[str, float]:
+        """Each symbol's trade over the last day, in its quote currency."""
+
+        async def load() -> dict[str, float]:
+            values = {
+                symbol: ticker["quoteVolume"] or (ticker["baseVolume"] or 0.0) * (ticker["last"] or 0.0)
+                for symbol, ticker in (await self.client.fetch_tickers()).items()
+            }
+            if not any(values.values()):
+                raise Nonsense("gives no traded values to choose assets by. Name them in `assets`")
+            return values
+
+        return await self._ask(load)
+
+    def candle_lengths(self) -> list[int]:
+        # Longer candles start on a day of the exchange's choosing.
+        offered = (self.client.timeframes or ()) if self.client.has.get("fetchOHLCV") else ()
+        lengths = {name: self.client.parse_timeframe(name) * SECOND for name in offered if name[0].isdigit()}
+        return sorted(length for name, length in lengths.items() if length <= DAY and name == format_duration(length))
+
+    async def candles(self, symbol: str, length: int, since: int, count: int) -> Floats:
+        """Unchecked rows of time, open, high, low, close and volume. None at all for a symbol that is gone."""
+
+        async def load() -> Floats:
+            try:
+                rows = await self.client.fetch_ohlcv(symbol, format_duration(length), since, count)
+            except ccxt.BadRequest as error:
+                # Some exchanges turn down a request for more history than they keep.
+                if not isinstance(error, ccxt.BadSymbol) and since + count * length >= self.now() - DAY:
+                    raise
+                rows = []
+            return np.array([row[:6] for row in rows], np.float64).reshape(-1, 6)
+
+        return await self._ask(load)
+
+    async def _ask(self, request: Callable[[], Awaitable[Reply]]) -> Reply:
+        turn = self._next_turn
+        try:
+            reply = await request()
+        except Unavailable:
+            raise
+        except Exception as error:
+            # Not only ccxt's own errors: given a reply of the wrong shape, its parsers raise anything.
+            raise self.failed(error) from None
+        if self._next_turn != turn and self.clock.now() >= self._resting_until:
+            self._failures = self._rests = 0
+        return reply
+
+    def failed(self, error: Exception) -> Unavailable:
+        """Count a failure, and leave the exchange alone for as long as it calls for."""
+        failure, now = explain(self.name, error), self.clock.now()
+        self._failures += 1
+        if self._failures >= _FAILURES_BEFORE_REST and now >= self._resting_until:
+            self._rests += 1
+            failure.rest = max(failure.rest, min(SECOND * 2 ** min(self._rests, 9), 5 * MINUTE))
+        if now + failure.rest > self._resting_until:
+            self._resting_until, self._resting_for = now + failure.rest, failure.problem
+        return failure
+
+    async def _wait_for_turn(self, cost: float | None = None) -> None:
+        """Replaces ccxt's throttle, which uses the whole allowance and sends what it has queued into a ban."""
+        rate = self.settings.requests_per_second
+        gap = 1 / rate if rate else max(0.1, 2 * (cost or 1) * self.client.rateLimit / SECOND)
+        async with self._turn:
+            if (wait := self._next_turn - time.monotonic()) > 0.001:
+                await asyncio.sleep(wait)
+            if (rest := self._resting_until - self.clock.now()) > 0:
+                raise Unavailable(self._resting_for, rest, sent=False)
+            self._next_turn = max(self._next_turn, time.monotonic()) + gap
 
 
-def _redirected(urls: Any, base: str) -> Any:
-    if isinstance(urls, dict):
-        return {key: _redirected(value, base) for key, value in urls.items()}
-    if isinstance(urls, list):
-        return [_redirected(value, base) for value in urls]
-    if isinstance(urls, str) and "://" in urls:
-        return f"{base}/{urls.partition('://')[2]}"
-    return urls
+def _checked_body(
+    status: int, _reason: str, _url: str, _method: str, headers: dict[str, str], body: str, *_: Any
+) -> str:
+    if status in REFUSALS:
+        raise Refused(status, {name.lower(): value for name, value in headers.items()}.get("retry-after"))
+    if status == 200:
+        # ccxt would parse the letters of an HTML page, or of a reply cut short, as candles.
+        try:
+            msgspec.json.decode(body, type=msgspec.Raw)
+        except msgspec.DecodeError:
+            raise Nonsense("sends something other than JSON. A proxy or a login page may be in the way") from None
+    return body.strip()
+
+
+class Exchanges(dict[str, Exchange]):
+    """Opens each exchange when it is first asked for."""
+
+    def __init__(self, settings: Mapping[str, ExchangeSettings], clock: Clock) -> None:
+        super().__init__()
+        self.clock = clock
+        self._settings = settings
+
+    def settings_of(self, name: str) -> ExchangeSettings:
+        return self._settings.get(name, ExchangeSettings())
+
+    def __missing__(self, name: str) -> Exchange:
+        return self.setdefault(name, Exchange(name, self.settings_of(name), self.clock))
+
+    async def aclose(self) -> None:
+        for exchange in self.values():
+            await exchange.client.close()

@@ -1,39 +1,74 @@
-"""Which of an exchange's assets a monitor watches."""
+"""Which assets a monitor watches."""
 
 import difflib
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from lockstep.errors import UserError
+from lockstep.feeds.listing import Listing
+from lockstep.feeds.source import Source
 from lockstep.settings.monitor import MonitorSettings
 
+# Watched beside the rest, to tell when the quote currency has left its peg. No engine uses them.
+_REFERENCE_COINS = ("USDC", "FDUSD", "USDT", "DAI", "TUSD")
 
-def spot_symbols(markets: dict[str, Any], quote: str) -> dict[str, str]:
-    """The ccxt symbol of each asset that trades against `quote`."""
-    return {
-        market["base"]: symbol
-        for symbol, market in markets.items()
-        if market["spot"] and market["quote"] == quote and market["active"] is not False
+# A watched asset stays while it ranks within this multiple of `top`, since a change rebuilds every engine.
+_STAYS_WITHIN = 1.5
+
+
+def most_assets(settings: MonitorSettings) -> int:
+    """How many assets the engines may be given."""
+    named = {Listing.parse(asset, settings) for asset in (*settings.assets, *settings.holdings)}
+    return len(named) + (0 if settings.assets else settings.top)
+
+
+async def choose_assets(source: Source, watched: Collection[str] = ()) -> list[str]:
+    """The assets to watch from now on, given those `watched` so far. Raises `Unavailable` if an exchange is."""
+    settings = source.settings
+    markets = {exchange.name: await exchange.markets(reload=bool(watched)) for exchange in source.exchanges_used()}
+    trading = {
+        name: [Listing(name, m["base"], m["quote"]) for m in listed.values() if m["active"] is not False]
+        for name, listed in markets.items()
     }
+    chosen = set()
+    for asset in (*settings.assets, *settings.holdings):
+        listing = source.listing(asset)
+        # One that has been delisted since is bad data, not a bad setting.
+        if listing.name(settings) not in watched and listing not in trading[listing.exchange]:
+            raise UserError(_not_traded(listing, trading[listing.exchange], markets[listing.exchange]))
+        chosen.add(listing.name(settings))
+    at_home = [listing for listing in trading.get(source.home, ()) if listing.quote == settings.quote.upper()]
+    if not settings.assets:
+        traded = await source.exchanges[source.home].traded_values()
+        ranked = sorted(at_home, key=lambda listing: (-traded.get(listing.symbol, 0.0), listing.base))
+        chosen |= {*_most_traded([listing.base for listing in ranked], watched, settings)}
+    if len(chosen) < 2 and not watched:
+        fix = (
+            "Name more `assets`"
+            if settings.assets
+            else f"{source.home} trades no more in {settings.quote!r}: set `quote`"
+        )
+        raise UserError(f"Monitor {source.name!r} needs at least two assets. {fix}.")
+    # In event time their trades would move the bars' ends.
+    if settings.sampling == "clock":
+        offered = {listing.base for listing in at_home} & {*settings.members.pegged}
+        chosen |= {*[coin for coin in _REFERENCE_COINS if coin in offered][:2]}
+    return sorted(chosen if len(chosen) >= 2 else watched)
 
 
-def named_assets(symbols: dict[str, str], settings: MonitorSettings) -> list[str]:
-    """The configured assets, written as "BTC" or "BTC/USDT" in either case."""
-    by_spelling = {spelling.upper(): asset for asset, symbol in symbols.items() for spelling in (asset, symbol)}
-    for name in (names := (*settings.assets, *settings.holdings)):
-        if name.upper() not in by_spelling:
-            close = difflib.get_close_matches(name.upper(), symbols, n=1)
-            fix = f"Did you mean {close[0]!r}?" if close else "Remove it from the config."
-            raise UserError(f"{settings.exchange} does not trade {name!r} against {settings.quote}. {fix}")
-    return sorted({by_spelling[name.upper()] for name in names})
-
-
-def most_traded(symbols: dict[str, str], tickers: dict[str, Any], settings: MonitorSettings) -> list[str]:
+def _most_traded(ranked: Sequence[str], watched: Collection[str], settings: MonitorSettings) -> list[str]:
     skipped = {*settings.members.pegged, *settings.members.wrapped}
-    traded = {
-        asset: tickers.get(symbol, {}).get("quoteVolume") or 0.0
-        for asset, symbol in symbols.items()
-        if asset not in skipped
-    }
-    if len(traded) < 2:
-        raise UserError(f"{settings.exchange} has under two assets quoted in {settings.quote!r}. Set another `quote`.")
-    return sorted(sorted(traded, key=lambda asset: (-traded[asset], asset))[: settings.top])
+    candidates = [asset for asset in ranked if asset not in skipped][: int(_STAYS_WITHIN * settings.top)]
+    return sorted(candidates, key=lambda asset: asset not in watched)[: settings.top]
+
+
+def _not_traded(listing: Listing, trading: Sequence[Listing], markets: dict[str, Any]) -> str:
+    if listing.symbol in markets:
+        fix = "It is halted or delisted; remove it from the config."
+    elif others := [other.symbol for other in trading if other.base == listing.base]:
+        fix = f"It has {', '.join(others[:5])}: write one of those, or set `quote`."
+    elif close := difflib.get_close_matches(listing.base, [other.base for other in trading], n=1):
+        fix = f"Did you mean {close[0]!r}?"
+    else:
+        fix = "Remove it from the config."
+    return f"{listing.exchange} does not trade {listing.base!r} against {listing.quote}. {fix}"

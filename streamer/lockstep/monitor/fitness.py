@@ -90,7 +90,8 @@ class Fitness:
 
     def _declared_reason(self, asset: str) -> str | None:
         members = self.market.settings.members
-        return LEVEL if asset in members.levels else LISTED_AS_PEGGED if asset.upper() in members.pegged else None
+        coin = asset.partition("/")[0].rpartition(":")[2].upper()
+        return LEVEL if asset in members.levels else LISTED_AS_PEGGED if coin in members.pegged else None
 
     def _gap_reason(self, column: int) -> str | None:
         returns = self.market.returns.last(self.window)[:, column]

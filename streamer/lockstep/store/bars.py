@@ -102,14 +102,15 @@ class BarStore:
             first += len(run)
         return panel
 
-    def adopt(self, origin: str, since: int) -> None:
-        """Start from a copy of the bars of another monitor with the same `origin`, as after a change of name."""
+    def adopt(self, origin: str, count: int) -> None:
+        """Start from a copy of the last bars of another monitor with the same `origin`, as after a change of name."""
         with self._database.transaction() as sql:
             sql.execute(
-                "INSERT INTO bars SELECT :series, time, end, layout, closes, traded, checksum FROM bars"
-                " WHERE time >= :since AND series = (SELECT series FROM bars"
-                " WHERE substr(series, -length(:suffix)) = :suffix ORDER BY time DESC LIMIT 1)",
-                {"series": self._series, "suffix": f": {origin}", "since": since},
+                "INSERT OR IGNORE INTO bars SELECT :series, time, end, layout, closes, traded, checksum FROM bars"
+                " WHERE series = (SELECT series FROM bars"
+                " WHERE substr(series, -length(:suffix)) = :suffix ORDER BY time DESC LIMIT 1)"
+                " ORDER BY time DESC LIMIT :count",
+                {"series": self._series, "suffix": f": {origin}", "count": count},
             )
 
     def keep_last(self, count: int) -> int | None:

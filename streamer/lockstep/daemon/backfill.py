@@ -1,0 +1,42 @@
+"""Bringing the stored past into line with what a monitor now needs."""
+
+import asyncio
+
+from lockstep.feeds.history import History
+from lockstep.store.bars import series_name
+from lockstep.store.store import Store
+
+
+class Backfill:
+    """Fetches only what the stored bars lack: the past of new assets, and more of it for a longer window."""
+
+    def __init__(self, history: History, store: Store) -> None:
+        self._history = history
+        self._source = history.source
+        self._store = store
+        self._series = series_name(self._source.name, self._source.settings)
+        self._bars = store.bars(self._series)
+
+    async def prepare(self, wanted: int) -> int:
+        """`wanted` is the number of bars that fills the windows. Returns where the feed should carry on."""
+        settings, has_candles = self._source.settings, self._source.has_candles
+        # What was last asked for: an exchange may have had less, and should not be asked at every start.
+        asked = await asyncio.to_thread(self._store.read, self._series, "backfill")
+        if asked is None:
+            now = self._history.closed_by(await self._history.now())
+            asked = {"bars": 0, "start": now - wanted * settings.bar if has_candles else now}
+            await asyncio.to_thread(self._bars.adopt, settings.bar_origin, wanted)
+        span = await asyncio.to_thread(self._bars.span)
+        if span and has_candles:
+            first, end = span
+            since = end - wanted * settings.bar
+            if lacking := await asyncio.to_thread(self._bars.lacking, self._history.assets, since):
+                past = await self._history.fetch(min(lacking.values()), end, sorted(lacking))
+                await asyncio.to_thread(self._bars.seal, past)
+            if wanted > asked["bars"] and since < first:
+                past = await self._history.fetch(since, first)
+                await asyncio.to_thread(self._bars.seal, past.from_first_price())
+        elif has_candles and asked["bars"]:
+            asked["start"] -= (wanted - asked["bars"]) * settings.bar
+        await asyncio.to_thread(self._store.write, self._series, "backfill", asked | {"bars": wanted})
+        return span[1] if span else int(asked["start"])

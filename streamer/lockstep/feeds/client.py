@@ -1,0 +1,40 @@
+"""A ccxt client set up for public spot data."""
+
+import difflib
+from typing import Any
+
+import ccxt.async_support
+import ccxt.pro
+
+from lockstep.errors import UserError
+from lockstep.settings.exchange import ExchangeSettings
+
+
+def open_exchange(name: str, settings: ExchangeSettings, streaming: bool = False) -> Any:
+    """Makes no request. The caller closes it."""
+    if name not in ccxt.async_support.exchanges:
+        close = difflib.get_close_matches(name.lower(), ccxt.async_support.exchanges, n=1)
+        raise UserError(
+            f"There is no exchange {name!r}. " + (f"Did you mean {close[0]!r}?" if close else "Use a ccxt id.")
+        )
+    client = getattr(ccxt.pro if streaming else ccxt.async_support, name)(
+        {"timeout_on_exit": 0, "options": {"defaultType": "spot", "fetchMarkets": {"types": ["spot"]}}}
+    )
+    if name == "binance":
+        # The market-data hosts need no key and are open in more countries.
+        client.urls["api"]["public"] = "https://data-api.binance.vision/api/v3"
+    client.urls = redirected(client.urls, settings)
+    return client
+
+
+def redirected(urls: Any, settings: ExchangeSettings) -> Any:
+    """An address, or every address in a nest of them, under the `url` setting."""
+    if isinstance(urls, dict):
+        return {key: redirected(value, settings) for key, value in urls.items()}
+    if isinstance(urls, list):
+        return [redirected(value, settings) for value in urls]
+    if settings.url and isinstance(urls, str) and "://" in urls:
+        scheme, _, rest = urls.partition("://")
+        base = str(settings.url).rstrip("/")
+        return f"{base.replace('http', 'ws', 1) if scheme.startswith('ws') else base}/{rest}"
+    return urls

@@ -1,0 +1,1 @@
+"""Bars from exchanges' streams of trades."""

@@ -1,0 +1,147 @@
+"""Five exchanges' candles and trades, through the real ccxt client."""
+
+import asyncio
+import time
+
+import numpy as np
+import pytest
+from aiohttp import web
+
+from lockstep.bars.panel import Panel
+from lockstep.demo.market import ASSETS
+from lockstep.errors import UserError
+from lockstep.feeds.history import History
+from lockstep.feeds.trades.feed import TradeFeed
+from lockstep.feeds.watchlist import choose_assets
+from lockstep.times import HOUR, MINUTE, SECOND
+from tests.support.exchanges.dialects import DIALECTS
+from tests.support.exchanges.rig import NOW, Rig
+from tests.support.service import until
+
+every_exchange = pytest.mark.parametrize("exchange", DIALECTS)
+
+
+@pytest.fixture
+async def rig(tmp_path):
+    async with Rig(tmp_path).serving() as rig:
+        yield rig
+
+
+async def fetch(rig, assets, bars, **monitor):
+    async with rig.source(monitor, tries=1) as source:
+        return await History(source, assets).fetch(rig.time_of(NOW - bars), rig.time_of(NOW))
+
+
+@every_exchange
+async def test_history_is_paged_past_a_late_listing_and_a_long_hole(rig, exchange):
+    venue = rig.fake.venues[exchange]
+    venue.closes[: NOW - 400, 1] = venue.closes[NOW - 1_700 : NOW - 500, 2] = np.nan
+    panel = await fetch(rig, ASSETS[:3], 2_100, exchange=exchange)
+    expected = venue.truth(panel)
+    if exchange == "kraken":
+        expected[:-719] = np.nan
+    np.testing.assert_array_equal(panel.closes, expected)
+    assert panel.traded[-1] == pytest.approx([venue.traded[asset] for asset in ASSETS[:3]])
+    assert len(rig.fake.requests) < 35
+
+
+@every_exchange
+async def test_the_most_traded_are_chosen_without_the_halted(rig, exchange):
+    venue = rig.fake.venues[exchange]
+    venue.halted.add("ALFA")
+    venue.traded["FOXTROT"] = 1e12
+    async with rig.source({"exchange": exchange, "top": 3}) as source:
+        assert await choose_assets(source) == ["BRAVO", "CHARLIE", "FOXTROT"]
+        assert await History(source, ["BRAVO"]).now() == rig.clock.now()
+
+
+@every_exchange
+async def test_an_error_inside_a_200_is_an_error(rig, exchange):
+    async def interfere(name, request):
+        return web.json_response(DIALECTS[name].error_in_200) if "ALFA" in request.path_qs else None
+
+    rig.fake.interfere = interfere
+    with pytest.raises(UserError, match=exchange):
+        await fetch(rig, ["ALFA"], 5, exchange=exchange)
+
+
+async def test_a_bar_that_the_exchange_lacks_is_put_together_from_shorter_candles(rig):
+    async with rig.source({"bar": "5h"}, tries=1) as source:
+        end = rig.clock.now() // (5 * HOUR) * 5 * HOUR
+        panel = await History(source, ["ALFA"]).fetch(end - 50 * HOUR, end)
+    np.testing.assert_array_equal(panel.closes, rig.venue.truth(panel))
+    assert panel.traded == pytest.approx(5 * rig.venue.traded["ALFA"])
+
+
+async def test_requests_are_paced_at_a_fifth_of_what_binance_allows(rig):
+    async with rig.source(exchanges={"binance": {"requests_per_second": None}}) as source:
+        began = time.monotonic()
+        await History(source, ASSETS[:6]).fetch(rig.time_of(NOW - 2), rig.time_of(NOW))
+    assert time.monotonic() - began >= 0.6
+
+
+@pytest.mark.parametrize(
+    ("monitor", "message"),
+    [
+        ({"assets": ["ALFA", "okx:alfa/eur"]}, "okx does not trade 'ALFA' against EUR. It has ALFA/USDT"),
+        ({"assets": ["ALFA", "ECHO"]}, "halted or delisted"),
+        ({"assets": ["ALFA", "alfa/usdt"]}, "at least two assets"),
+        ({"quote": "EUR"}, "set `quote`"),
+        ({"assets": ["ALFA", "krakken:BRAVO"]}, "Did you mean 'kraken'"),
+        ({"exchange": "okx", "bar": "10s"}, 'multiple of 1m, or set source = "trades"'),
+        ({"source": "trades", "bar": "500ms"}, "at least a second"),
+    ],
+)
+async def test_what_cannot_be_watched_is_refused_with_the_fix(rig, monitor, message):
+    rig.venue.halted.add("ECHO")
+    async with rig.source(monitor) as source:
+        with pytest.raises(UserError, match=message):
+            source.check()
+            await choose_assets(source)
+
+
+async def test_holdings_and_two_reference_coins_are_watched_beside_the_top(tmp_path):
+    assets = ("USDC", "WBTC", "ALFA", "DAI", "TUSD", "BRAVO", "CHARLIE", "DELTA")
+    async with (
+        Rig(tmp_path, assets=assets).serving() as rig,
+        rig.source({"top": 2, "holdings": {"DELTA": 1}}) as source,
+    ):
+        assert await choose_assets(source) == ["ALFA", "BRAVO", "DAI", "DELTA", "USDC"]
+
+
+@every_exchange
+async def test_no_trade_is_lost_in_a_burst_of_every_symbol_with_over_a_thousand_of_one(tmp_path, exchange):
+    assets, panels = ASSETS[:12], []
+    monitor = {"exchange": exchange, "source": "trades", "sampling": "trades", "trades_per_bar": 1}
+
+    async def take(panel):
+        panels.append(panel)
+        return True
+
+    def crowd(asset, trades):
+        """Twelve hundred trades where ALFA had each one."""
+        if asset != "ALFA":
+            return trades
+        return [t._replace(id=1_200 * t.id + n, size=t.size / 1_200) for t in trades for n in range(1_200)]
+
+    async with Rig(tmp_path, MINUTE, assets).serving() as rig, rig.source(monitor) as source:
+        venue, rig.fake.garble_trades = rig.fake.venues[exchange], crowd
+        nothing = Panel.blank(assets, np.array([], int), np.array([], int))
+        feed = asyncio.create_task(TradeFeed(History(source, assets), rig.clock.now(), nothing).follow(take))
+        await until(lambda: [len(subscriber.sent_until) for subscriber in rig.fake.subscribers] == [12])
+        began = rig.clock.now()
+        for seconds in (5, 15, 25):
+            rig.clock.set(began + seconds * SECOND, 0)
+            await rig.fake.send_trades()
+            await until(lambda: panels and panels[-1].ends[-1] > rig.clock.now() - 4 * SECOND)
+        feed.cancel()
+        await asyncio.gather(feed, return_exceptions=True)
+
+    bars = Panel.joined(panels)
+    sent = [crowd(asset, venue.trades(asset, began, int(bars.ends[-1]))) for asset in assets]
+    assert source.health.trades == sum(map(len, sent)) > 4_800
+    assert not any(source.health.dropped.values())
+    whole = bars.between(began + 11 * SECOND, None)
+    values = [sum(t.price * t.size for t in trades if t.time >= whole.times[0]) for trades in sent]
+    assert whole.traded.sum(axis=0) == pytest.approx(values)
+    assert whole.closes[-1].tolist() == [trades[-1].price for trades in sent]
