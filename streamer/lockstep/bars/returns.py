@@ -1,5 +1,7 @@
 """Log returns from closes, by rules under which bad data is never a market event."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from lockstep_core.arrays import Floats
@@ -17,7 +19,9 @@ class ReturnMaker:
     missing return and the return across its own hole are unknown, which also neutralises redenominations.
     """
 
-    def __init__(self, n_assets: int) -> None:
+    def __init__(self, n_assets: int, levels: Sequence[int] = ()) -> None:
+        """The columns in `levels` come from elsewhere, and have no say in whether a bar is an outage."""
+        self._votes = ~np.isin(np.arange(n_assets), levels) | (len(levels) == n_assets)
         self.outages = 0
         self._last = np.full(n_assets, np.nan)
         self._missed = np.full(n_assets, LISTED_FOR)
@@ -26,22 +30,23 @@ class ReturnMaker:
 
     def push(self, closes: Floats, length: int = 1) -> Floats | None:
         """`length` is the bar's duration, by which an outage is measured where bars differ in length."""
-        priced = closes > 0
+        closes = np.where(closes > 0, closes, np.nan)
+        priced = (closes > 0) & self._votes
         if not self._started and not priced.any():
             return None
         self._span += length
         listed = self._missed < LISTED_FOR
-        returns = np.log(np.where(priced, closes, np.nan) / self._last)
+        returns = np.log(closes / self._last)
         _forget_changes_of_unit(returns)
         if priced.any():
             self._missed = np.where(priced, 0, self._missed + 1)
-        known = np.count_nonzero(returns == returns)
-        frozen = known >= 3 and np.count_nonzero(returns == 0) == known
+        known = np.count_nonzero((returns == returns) & priced)
+        frozen = known >= 3 and np.count_nonzero((returns == 0) & priced) == known
         if frozen or 2 * np.count_nonzero(priced & listed) < np.count_nonzero(listed):
             self.outages += 1
             return None
         span, self._span = self._span, 0
-        self._last = np.where(priced, closes, np.nan)
+        self._last = closes
         started, self._started = self._started, True
         return returns / (span / length) ** 0.5 if started else None
 

@@ -27,16 +27,26 @@ class Backfill:
             asked = {"bars": 0, "start": now - wanted * settings.bar if has_candles else now}
             await asyncio.to_thread(self._bars.adopt, settings.bar_origin, wanted)
         span = await asyncio.to_thread(self._bars.span)
-        if span and has_candles:
+        if span:
             first, end = span
             since = end - wanted * settings.bar
-            if lacking := await asyncio.to_thread(self._bars.lacking, self._history.assets, since):
-                past = await self._history.fetch(min(lacking.values()), end, sorted(lacking))
-                await asyncio.to_thread(self._bars.seal, past)
-            if wanted > asked["bars"] and since < first:
+            if has_candles:
+                await self._add_assets(since, end)
+            if has_candles and wanted > asked["bars"] and since < first:
                 past = await self._history.fetch(since, first)
                 await asyncio.to_thread(self._bars.seal, past.from_first_price())
+            await self._add_levels(since)
         elif has_candles and asked["bars"]:
             asked["start"] -= (wanted - asked["bars"]) * settings.bar
         await asyncio.to_thread(self._store.write, self._series, "backfill", asked | {"bars": wanted})
         return span[1] if span else int(asked["start"])
+
+    async def _add_assets(self, since: int, end: int) -> None:
+        if lacking := await asyncio.to_thread(self._bars.lacking, self._history.assets, since):
+            past = await self._history.fetch(min(lacking.values()), end, sorted(lacking))
+            await asyncio.to_thread(self._bars.seal, past)
+
+    async def _add_levels(self, since: int) -> None:
+        if lacking := await asyncio.to_thread(self._bars.lacking, self._source.settings.nonlinear.dvol_columns, since):
+            rows = await asyncio.to_thread(self._bars.load, (), after=min(lacking.values()) - 1)
+            await asyncio.to_thread(self._bars.seal, await self._source.with_levels(rows))

@@ -61,7 +61,8 @@ class Runner:
         log.info("watching", monitor=source.name, exchange=source.home, assets=len(assets))
         status.catching_up = True
         status.feed.forget_problems()
-        worker = await self._off_loop(partial(Worker, source.settings, assets, self._store, status, self._slow_lane))
+        columns = (*assets, *source.settings.nonlinear.dvol_columns)
+        worker = await self._off_loop(partial(Worker, source.settings, columns, self._store, status, self._slow_lane))
         history = History(source, assets)
         start = await Backfill(history, self._store).prepare(worker.monitor.bars_to_backfill)
         await self._measure(worker, await self._off_loop(worker.resume))
@@ -81,8 +82,9 @@ class Runner:
             panel = panel.from_first_price()
         if not len(panel):
             return True
-        await self._off_loop(partial(self._bars.seal, panel))
         self._count(panel)
+        panel = await self._source.with_levels(panel)
+        await self._off_loop(partial(self._bars.seal, panel))
         await self._measure(worker, panel)
         return not await self._reviewed(int(panel.ends[-1]))
 

@@ -37,6 +37,8 @@ class CandleFeed:
             asked, now = source.clock.now(), await self._history.now()
             closed = self._history.closed_by(now)
             next_due = asked + max(closed, self.start) + bar + grace(bar) - now
+            if closed > self.start and (proven := await self._proven(closed)) < closed:
+                closed, next_due = proven, asked + deadline(bar) / 5
             if closed <= self.start:
                 return next_due
             end = min(closed, self.start + max(_MOST_CELLS // len(self._history.assets), 1) * bar)
@@ -54,11 +56,17 @@ class CandleFeed:
             if self.start < end:
                 return asked + deadline(bar) / (1 if silent else 5)
 
+    async def _proven(self, closed: int) -> int:
+        """Where only the exchange's clock says that a bar is over, a later bar must have begun to prove it."""
+        bar, ours = self._source.settings.bar, self._history.closed_by(self._source.clock.now())
+        if ours >= closed or self._source.health.skew_seconds * SECOND <= grace(bar):
+            return closed
+        later = await self._history.fetch(max(ours, self.start), closed + bar)
+        return int(later.times[~np.isnan(later.closes).all(axis=1)].max(initial=ours))
+
     async def _final_rows(self, end: int, now: int, newest: bool) -> Panel:
         bar = self._source.settings.bar
-        # If only the exchange's clock says that a bar is over, the next bar must have begun to prove it.
-        doubted = int(newest and self._source.health.skew_seconds * SECOND > grace(bar))
-        fetched = await self._history.fetch(self.start - len(self._sealed) * bar, end + doubted * bar)
+        fetched = await self._history.fetch(self.start - len(self._sealed) * bar, end)
         again, panel = fetched[: len(self._sealed)], fetched[len(self._sealed) :]
         expected = np.ones(len(panel.assets), bool)
         if len(again):
@@ -70,7 +78,7 @@ class CandleFeed:
         if newest:
             # An outage is sealed only once it is over, as its candles may yet turn up.
             priced = np.flatnonzero(~np.isnan(panel.closes).all(axis=1))
-            panel = panel[: priced[-1] + 1 - doubted if len(priced) else 0]
+            panel = panel[: priced[-1] + 1 if len(priced) else 0]
         return panel[: sealable_rows(panel, expected, now, bar)] if len(panel) else panel
 
     def _count_revisions(self, again: Panel) -> None:

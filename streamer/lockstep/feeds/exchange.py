@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
 
@@ -168,14 +169,18 @@ class Exchanges(dict[str, Exchange]):
     def __init__(self, settings: Mapping[str, ExchangeSettings], clock: Clock) -> None:
         super().__init__()
         self.clock = clock
-        self._settings = settings
+        self._settings = defaultdict(ExchangeSettings, settings)
+        self._plain: dict[str, Any] = {}
 
-    def settings_of(self, name: str) -> ExchangeSettings:
-        return self._settings.get(name, ExchangeSettings())
+    def plain_client(self, name: str) -> Any:
+        """ccxt's client as it comes, for a caller that handles its errors."""
+        if name not in self._plain:
+            self._plain[name] = open_exchange(name, self._settings[name])
+        return self._plain[name]
 
     def __missing__(self, name: str) -> Exchange:
-        return self.setdefault(name, Exchange(name, self.settings_of(name), self.clock))
+        return self.setdefault(name, Exchange(name, self._settings[name], self.clock))
 
     async def aclose(self) -> None:
-        for exchange in self.values():
-            await exchange.client.close()
+        for client in (*(exchange.client for exchange in self.values()), *self._plain.values()):
+            await client.close()

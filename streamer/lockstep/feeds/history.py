@@ -61,7 +61,7 @@ class History:
         waiting = deque(_Pager(source, panel, column) for column in range(len(panel.assets)))
         # The more bars would be lost, the longer it is worth waiting.
         patience = deadline(bar) * min(max(len(panel) // 4, 1), 12) if source.tries is None else math.inf
-        retries, progressed = source.retries(), source.clock.now()
+        retries, progressed, only_a_few_fail = source.retries(), source.clock.now(), False
         with progress(f"{source.name}: fetching {len(panel):,} bars", len(waiting), len(panel) > 100) as advance:
             while True:
                 before = len(waiting)
@@ -72,12 +72,14 @@ class History:
                 if len(waiting) < before:
                     retries, progressed = source.retries(), source.clock.now()
                 left = progressed + patience - source.clock.now()
-                few = 2 * len(waiting) <= len(self.assets)
-                if (left <= failure.rest and dispensable()) or (left <= 0 and few and await self._answering()):
-                    for pager in waiting:
-                        pager.finish()
-                    return panel
+                if (left <= 0 and only_a_few_fail) or (left <= failure.rest and dispensable()):
+                    break
                 await retries.pause(failure)
+                # Asking the time also keeps one symbol's failures from passing for the exchange's.
+                only_a_few_fail = 2 * len(waiting) <= len(self.assets) and await self._answering()
+        for pager in waiting:
+            pager.finish()
+        return panel
 
     async def _answering(self) -> bool:
         try:

@@ -9,6 +9,7 @@ import structlog
 from lockstep.bars.panel import Panel
 from lockstep.clock import Clock
 from lockstep.errors import UserError
+from lockstep.feeds.dvol import DvolFeed
 from lockstep.feeds.exchange import Exchange, Exchanges
 from lockstep.feeds.failures import Retries, Unavailable
 from lockstep.feeds.health import FeedHealth
@@ -71,6 +72,12 @@ class Source:
                 raise UserError(
                     f'{exchange.name} has no candles for {format_duration(settings.bar)} bars. {fix} source = "trades".'
                 )
+
+    async def with_levels(self, panel: Panel) -> Panel:
+        """With the columns that are not an exchange's prices, if the settings ask for any."""
+        if not self.settings.nonlinear.dvol:
+            return panel
+        return await DvolFeed(self.name, self.settings, self.exchanges.plain_client("deribit")).widen(panel)
 
     def retries(self) -> Retries:
         return Retries(self.clock, self.tries)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lockstep.bars.panel import Bar, Panel
-from lockstep.bars.returns import ReturnMaker
+from lockstep.bars.returns import LISTED_FOR, ReturnMaker
 from lockstep.settings.monitor import MonitorSettings
 from lockstep_core.arrays import Floats
 from lockstep_core.window.ring import RingBuffer
@@ -25,8 +25,8 @@ class Market:
         """Returns seen since the monitor first started."""
         self.time = self.end = 0
         """The open and close of the newest bar that gave a return."""
-        self.return_maker = ReturnMaker(len(assets))
-        self.depth = 0
+        self.return_maker = ReturnMaker(len(assets), [c for c, a in enumerate(assets) if a in settings.members.levels])
+        self.depth = self._taken = 0
         self._traded = RingBuffer(SIZE_WINDOW, len(assets))
         self.remember(SIZE_WINDOW)
 
@@ -37,12 +37,21 @@ class Market:
             self.returns = RingBuffer(bars, len(self.assets))
             self.closes = RingBuffer(bars, len(self.assets))
             self.times = RingBuffer(bars, 1)
+            self._taken_before = RingBuffer(bars + LISTED_FOR + 1, 1)
+
+    @property
+    def outages_held(self) -> int:
+        """The bars without a return among those that it takes to fill the buffers again."""
+        before = self._taken_before.last()
+        return self._taken - len(before) - (int(before[0, 0]) if len(before) > self.depth + LISTED_FOR else 0)
 
     def push(self, bar: Bar) -> bool:
         """Take a bar; False if it gave no return."""
         returns = self.return_maker.push(bar.closes, max(bar.end - bar.time, 1))
+        self._taken += 1
         if returns is None:
             return False
+        self._taken_before.extend(np.array([[self._taken - 1]], np.float64))
         self.returns.extend(returns[np.newaxis])
         self.closes.extend(bar.closes[np.newaxis])
         self._traded.extend(bar.traded[np.newaxis])

@@ -28,7 +28,8 @@ class FeedSettings(Section):
     assets: tuple[str, ...] = Field(default=(), max_length=MAX_ASSETS)
     """The assets to watch, such as `["BTC", "ETH", "kraken:XMR/USD"]`. If empty, `top` chooses."""
     holdings: Amounts = {}
-    """Units held of each asset. They are always watched."""
+    """Units held of each asset, as a table, `"file.csv"` or `{ file = "file.csv", column = "qty" }`. They are always
+    watched."""
     top: int = Field(default=50, ge=2, le=MAX_ASSETS)
     """How many of the most traded assets to watch, pegged and wrapped coins aside. The choice is reviewed weekly."""
 

@@ -7,7 +7,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from lockstep.feeds import dvol
-from lockstep.feeds.exchange import open_exchange
+from lockstep.feeds.client import open_exchange
 from lockstep.settings.exchange import ExchangeSettings
 from lockstep.times import HOUR, MINUTE
 from tests.support.markets import START, monitor_settings, panel_of

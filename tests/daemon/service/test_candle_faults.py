@@ -153,7 +153,7 @@ async def test_a_step_in_price_with_no_hole_is_not_a_return(rig, kind):
             ]
         elif kind != "new unit within a candle":
             rig.venue.fresh_opens = {(NOW + 2, asset) for asset in FOUR}
-        for bar in (3, 4, 16):
+        for bar in (4, 5, 16):
             await rig.reach(NOW + bar)
         assert rig.unknown() == ({} if kind == "new unit within a candle" else {asset: [2] for asset in FOUR})
         assert not rig.alerts()

@@ -22,12 +22,15 @@ from tests.support.service import service_settings, until
 NOW = 12_120
 """The bar that is open when a test begins: with hourly bars, the first of a Tuesday."""
 
+# A market that raises no alert of its own in the bars that tests look at.
+_CALM_SEED = 3
+
 
 class Rig:
     def __init__(self, folder, bar=HOUR, assets=ASSETS[:6], bars=NOW + 2_000, **options):
         self.folder, self.bar = folder, bar
         self.clock = FastClock(self.time_of(NOW) + min(10 * SECOND, bar // 2), speed=0)
-        self.fake = FakeExchanges(self.clock, SimulatedMarket(START, None, assets, bar), bars, **options)
+        self.fake = FakeExchanges(self.clock, SimulatedMarket(START, None, assets, bar, _CALM_SEED), bars, **options)
         self.venue = self.fake.venues["binance"]
 
     def time_of(self, bar):
@@ -76,7 +79,7 @@ class Rig:
 
     async def run_until(self, condition, step):
         """Move the clock on, trading all the while."""
-        async with asyncio.timeout(100):
+        async with asyncio.timeout(60):
             while not condition():
                 self.clock.set(self.clock.now() + step, 0)
                 await self.fake.send_trades()

@@ -37,7 +37,6 @@ class FakeExchanges:
         self.answer_subscription = lambda dialect, asked, replies: (asked, replies)
         self.replays = 0
         """How far back a new subscription starts."""
-        self.answers_pings = True
 
     def serving(self):
         app = web.Application()
@@ -59,7 +58,7 @@ class FakeExchanges:
             return web.json_response(body, status=status)
 
     async def _converse(self, name, request):
-        venue, socket = self.venues[name], web.WebSocketResponse(autoping=self.answers_pings, timeout=0.1)
+        venue, socket = self.venues[name], web.WebSocketResponse(timeout=0.1)
         await socket.prepare(request)
         self.subscribers.append(subscriber := Subscriber(socket, request, name, venue.now()))
         try:

@@ -56,14 +56,13 @@ class Stream:
             try:
                 await self._listen()
             except Exception as error:
-                failure = self._explain(error)
+                for time in (self.heard - REORDER, self.heard):
+                    self._inbox.interrupt(self.columns, time)
+                source.note(self._part, failure := self._explain(error))
+                source.health.reconnects += 1
             finally:
                 while self._links:
                     await self._links.pop().close()
-            for time in (self.heard - REORDER, self.heard):
-                self._inbox.interrupt(self.columns, time)
-            source.note(self._part, failure)
-            source.health.reconnects += 1
             worked = self.heard - self.exchange.skew > began + MINUTE
             pause = SECOND if worked else min(2 * pause, 5 * MINUTE)
             await source.clock.sleep(max(pause, failure.rest))

@@ -1,0 +1,57 @@
+"""`lockstep download`."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from lockstep.cli.file_options import From, To, period
+from lockstep.cli.options import Config, MonitorName, only_monitors
+from lockstep.errors import UserError
+
+
+def download(
+    assets: Annotated[
+        list[str] | None, Parameter(help="Such as BTC or kraken:ETH/USD. By default, the monitor's.")
+    ] = None,
+    /,
+    *,
+    out: Annotated[Path, Parameter(help="A new CSV file, for `analyze` and `replay`.")] = Path("prices.csv"),
+    config: Config = None,
+    monitor: MonitorName = None,
+    exchange: Annotated[str | None, Parameter(help="A ccxt exchange id.")] = None,
+    quote: Annotated[str | None, Parameter(help="The currency that prices are in.")] = None,
+    bar: Annotated[str | None, Parameter(help="The length of a bar, such as 15m.")] = None,
+    top: Annotated[int | None, Parameter(help="This many of the most traded assets.")] = None,
+    start: From = None,
+    end: To = None,
+) -> None:
+    """Fetch closes from an exchange's candles: the last 10,000 bars, unless --from says otherwise."""
+    from lockstep.feeds.download import download as fetch
+    from lockstep.feeds.files.write import write_wide
+    from lockstep.settings.feed import FeedSettings
+    from lockstep.settings.root import load_settings
+    from lockstep.times import format_time
+    from lockstep.wording import printable, some_of
+
+    if out.exists() or not out.parent.is_dir():
+        raise UserError(f"Cannot write {out}: it exists, or its folder does not. Give another --out.")
+    settings = only_monitors(load_settings(config), [monitor] if monitor else [])
+    name, chosen = next(iter(settings.monitors.items()))
+    given = {"assets": assets or (top and []), "exchange": exchange, "quote": quote, "bar": bar, "top": top}
+    changes = {"source": "candles", "sampling": "clock"} | {k: v for k, v in given.items() if v is not None}
+    table = (
+        chosen.model_dump(exclude_unset=True, include={*FeedSettings.model_fields, "members", "nonlinear"}) | changes
+    )
+    wanted = load_settings(None, {"monitors": {name: table}}).monitors[name]
+    panel = asyncio.run(fetch(name, wanted, settings.exchanges, *period(start, end)))
+    try:
+        with out.open("x", encoding="utf-8", newline="") as file:
+            write_wide(panel, file)
+    except OSError as error:
+        raise UserError(f"Cannot write {out}: {error.strerror}. Give another --out.") from None
+    first, last = (format_time(int(time)) for time in panel.times[[0, -1]])
+    print(f"Wrote {len(panel):,} bars of {len(panel.assets):,} assets, {first} to {last}, to {out}.")
+    if late := [asset for asset, close in zip(panel.assets, panel.closes[0], strict=True) if not close > 0]:
+        print(printable(f"These start later: {some_of(late)}."))
