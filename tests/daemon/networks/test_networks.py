@@ -105,6 +105,14 @@ def test_metrics_and_summary_show_the_snapshot(snapshot, capsys):
         assert expected in text
 
 
+def test_a_name_cannot_drive_the_terminal(capsys):
+    closes = panel_from(planted()).closes
+    print_summary(surveyed(watching(panel_of(closes, [f"\x1b[2J{column}" for column in range(12)]), random_graphs=20)))
+    text = capsys.readouterr().out
+    assert "?[2J0 → ?[2J1" in text
+    assert "\x1b" not in text
+
+
 def test_a_large_market_keeps_to_its_series_and_every_link_has_its_ends():
     random = np.random.default_rng(0)
     returns = 0.01 * random.standard_normal((900, 130)) * np.exp(random.standard_normal((900, 1)) / 2)

@@ -62,8 +62,12 @@ def _chance_patterns(study: Study, returns: Floats) -> None:
     study.table(
         "Patterns that chance alone gives Rank-VAR",
         ("", "real", f"scrambled, mean of {copies}"),
-        [[name, f"{value:.3g}", f"{mean:.3g}"] for (name, value), mean in zip(real.items(), false, strict=True)],
+        [[name, _number(value), _number(mean)] for (name, value), mean in zip(real.items(), false, strict=True)],
     )
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def _patterns(returns: Floats) -> dict[str, float]:

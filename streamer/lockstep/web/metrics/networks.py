@@ -9,7 +9,7 @@ from lockstep.snapshot.snapshot import Snapshot
 from lockstep.web.metrics.metric import Metric, Sample
 
 _MOST_ASSETS, _MOST_LINKS, _MOST_CYCLES = 50, 40, 3
-_DEGREE_QUANTILES = (0.5, 0.9, 1.0)
+_DEGREE_QUANTILES = {"median": 0.5, "p90": 0.9, "largest": 1.0}
 _RESOLUTIONS = (0.5, 0.75, 1.0)
 
 _NETWORK = ("network",)
@@ -31,7 +31,7 @@ CYCLE = Metric("network_cycle_strength", "The weakest |t| in each of the three s
 CLUSTERING = Metric("network_clustering", "The mean of the assets' clustering coefficients.", _NETWORK)
 RECIPROCITY = Metric("network_reciprocity", "The share of links that are returned.", _NETWORK)
 SELF_LINKS = Metric("network_self_link_share", "The share of assets with a self-link.", ("network", "sign"))
-DEGREE = Metric("network_degree", "The distribution of degree over assets.", ("network", "direction", "quantile"))
+DEGREE = Metric("network_degree", "The median, p90 and largest degree.", ("network", "direction", "statistic"))
 IN_OUT = Metric("network_in_out_correlation", "Spearman's correlation of in- and out-degree.", _NETWORK)
 WITH_SIZE = Metric("network_size_correlation", "Spearman's correlation with size, over assets.", ("network", "measure"))
 ASSORTATIVITY = Metric("network_assortativity", "Spearman's correlation of source and target size.", _NETWORK)
@@ -113,8 +113,8 @@ def _whole_network(name: str, network: NetworkSection) -> Iterator[Sample]:
     yield SELF_LINKS(float(np.mean(network.nodes.self_link > 0)), name, "positive")
     yield SELF_LINKS(float(np.mean(network.nodes.self_link < 0)), name, "negative")
     for direction, degrees in (("out", network.nodes.out_degree), ("in", network.nodes.in_degree)):
-        for quantile, degree in zip(_DEGREE_QUANTILES, np.quantile(degrees, _DEGREE_QUANTILES), strict=True):
-            yield DEGREE(degree, name, direction, f"{quantile:g}")
+        for statistic, quantile in _DEGREE_QUANTILES.items():
+            yield DEGREE(float(np.quantile(degrees, quantile)), name, direction, statistic)
     if network.in_out_correlation:
         yield IN_OUT(network.in_out_correlation.value, name)
     if size := network.against_size:
