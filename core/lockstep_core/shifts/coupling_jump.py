@@ -7,7 +7,7 @@ series are made of them:
     dominance  u = log(|m|/s + 2)   free of the volatility level
     tightness  x = 1.8 u − log s    a spread that is small for the market's move
 
-Each is averaged over the last 6, 12 and 24 bars, less its earlier values weighted by a power of their age, and
+Each is averaged over three spans of newest bars, less its earlier values weighted by a power of their age, and
 divided by the noise of that difference. Tightness finds assets closing ranks; dominance finds a market factor that
 has grown. The constants were chosen on hourly crypto prices of 2020 and 2021, and sit on a broad plateau.
 """
@@ -15,6 +15,7 @@ has grown. The constants were chosen on hourly crypto prices of 2020 and 2021, a
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -25,15 +26,21 @@ from lockstep_core.jit import summing_kernel
 from lockstep_core.shifts.cleaning import without_lone_moves
 from lockstep_core.shifts.shift import Shift
 
-SPANS = (6, 12, 24)
+
+class Pace(NamedTuple):
+    spans: tuple[int, ...]
+    wander: float
+    """How far tightness wanders in ordinary times, beyond its bar-to-bar noise."""
+
+
+HOURS, MINUTES = Pace((6, 12, 24), 0.12), Pace((12, 24, 48), 0.07)
+
 LEAST_BARS = 120
 BEFORE = 168
 """Bars before the span over which the earlier level is quoted."""
 
 _SOFTENING = 2.0
 _DOMINANCE_WEIGHT = 1.8
-# How far each series wanders in ordinary times, beyond its bar-to-bar noise.
-_TIGHTNESS_WANDER = 0.12
 _DOMINANCE_WANDER = 0.06
 # Dominance has the heavier tail, and would otherwise take most of the alarm budget.
 _DOMINANCE_HANDICAP = 0.5
@@ -60,7 +67,7 @@ class CouplingJump:
         return _with_the_rest(self.scaled[-span:]) - _with_the_rest(self.scaled[-span - BEFORE : -span])
 
 
-def coupling_jump(returns: Floats) -> CouplingJump:
+def coupling_jump(returns: Floats, pace: Pace = HOURS) -> CouplingJump:
     """Judge the newest rows against all the others. Unknown returns, and zeros, which may be stale, are left out."""
     scaled, deviations = without_lone_moves(returns)
     scaled /= deviations
@@ -72,13 +79,15 @@ def coupling_jump(returns: Floats) -> CouplingJump:
         scaled, dominance, log_spread = scaled[~unusable], dominance[~unusable], log_spread[~unusable]
     if len(scaled) < LEAST_BARS:
         raise NotEnoughData(f"needs {LEAST_BARS} bars in which most assets moved, and has {len(scaled)}")
-    tightness = _scores(_DOMINANCE_WEIGHT * dominance - log_spread, 1.5, 0.3, _TIGHTNESS_WANDER)
-    dominant = _scores(dominance, 1.0, 2.0, _DOMINANCE_WANDER)
+    with_lately = _contrasts(len(scaled), pace.spans, decay=1.5, delay=0.3)
+    with_usual = _contrasts(len(scaled), pace.spans, decay=1.0, delay=2.0)
+    tightness = _scores(_DOMINANCE_WEIGHT * dominance - log_spread, with_lately, pace.wander)
+    dominant = _scores(dominance, with_usual, _DOMINANCE_WANDER)
     # Judged where the change fits best, as a span that straddles a collapse of volatility looks like a mild one.
     best = tightness.index(max(tightness))
-    quieter = -float(_contrasts(len(scaled), 1.5, 0.3)[0][best] @ (dominance + log_spread))
+    quieter = -float(with_lately.weights[best] @ (dominance + log_spread))
     ups, downs = [], []
-    for span, tight, dominates in zip(SPANS, tightness, dominant, strict=True):
+    for span, tight, dominates in zip(pace.spans, tightness, dominant, strict=True):
         before, now = mean_correlation(scaled[-span - BEFORE : -span]), mean_correlation(scaled[-span:])
         rise = _fisher(now) - _fisher(before)
         evidence = max(tight - _PENALTY * max(quieter - _QUIETER, 0), dominates - _DOMINANCE_HANDICAP)
@@ -96,22 +105,27 @@ def _fisher(correlation: float) -> float:
     return math.atanh(min(max(correlation, -0.999), 0.999))
 
 
-def _scores(series: Floats, decay: float, delay: float, wander: float) -> list[float]:
-    contrasts, squares = _contrasts(len(series), decay, delay)
-    steps = series[1:] - series[:-1]
-    noise = float(steps @ steps) / (2 * len(steps))
-    scores: list[float] = (contrasts @ series / np.sqrt(noise * squares + wander**2)).tolist()
-    return scores
+class _Contrasts(NamedTuple):
+    weights: Floats
+    """`[span][bar]`: the span's mean less the past's."""
+    squares: Floats
 
 
 @lru_cache(maxsize=16)
-def _contrasts(bars: int, decay: float, delay: float) -> tuple[Floats, Floats]:
-    """For each span, the weights of its mean less the past's, and their sum of squares."""
-    contrasts = np.empty((len(SPANS), bars))
-    for row, span in zip(contrasts, SPANS, strict=True):
+def _contrasts(bars: int, spans: tuple[int, ...], decay: float, delay: float) -> _Contrasts:
+    """A past bar weighs (age + delay · span) to the power of −decay."""
+    weights = np.empty((len(spans), bars))
+    for row, span in zip(weights, spans, strict=True):
         past = (np.arange(bars - span, 0, -1) - 0.5 + delay * span) ** -decay
         row[:-span], row[-span:] = -past / past.sum(), 1 / span
-    return contrasts, (contrasts**2).sum(axis=1)
+    return _Contrasts(weights, (weights**2).sum(axis=1))
+
+
+def _scores(series: Floats, contrasts: _Contrasts, wander: float) -> list[float]:
+    steps = series[1:] - series[:-1]
+    noise = float(steps @ steps) / (2 * len(steps))
+    scores: list[float] = (contrasts.weights @ series / np.sqrt(noise * contrasts.squares + wander**2)).tolist()
+    return scores
 
 
 @lru_cache(maxsize=4)

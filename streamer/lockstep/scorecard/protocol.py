@@ -17,11 +17,11 @@ from lockstep.offline.setup import spellings
 from lockstep.scorecard.baseline import band_alarms
 from lockstep.scorecard.card import Card, Line, Planted, found_and_delay
 from lockstep.scorecard.ground import Ground
-from lockstep.settings.monitor import MonitorSettings, bar_distance
+from lockstep.settings.monitor import MonitorSettings
 from lockstep.settings.section import MAX_WINDOW
-from lockstep.settings.signals import budget_interval
+from lockstep.settings.signals import budget_interval, nearer_minutes
 from lockstep.terminal import progress
-from lockstep.times import HOUR, MINUTE, SECOND, YEAR, to_datetime
+from lockstep.times import SECOND, YEAR, to_datetime
 from lockstep_core.shifts.planting import closed_ranks, feedback_loop
 
 SIGNALS = ("coupling", "stress", "cycles")
@@ -81,7 +81,7 @@ class _Trials:
     advance: Callable[[int], None]
 
     def __init__(self, panel: Panel, settings: MonitorSettings, assets: Sequence[str], offsets: int) -> None:
-        minutes = bar_distance(settings.bar, MINUTE) < bar_distance(settings.bar, HOUR)
+        minutes = nearer_minutes(settings.bar)
         self.warm_up, self._length, self._every = (4_320, 180, 2_250) if minutes else (1_440, 72, 900)
         if len(panel) > MAX_WINDOW:
             raise UserError(f"There are {len(panel):,} bars, and the limit is {MAX_WINDOW:,}. Use --from and --to.")

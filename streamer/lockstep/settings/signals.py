@@ -6,10 +6,15 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from lockstep.settings.section import MAX_WINDOW, Duration, Section
-from lockstep.times import DAY, HOUR, WEEK, YEAR
+from lockstep.times import DAY, HOUR, MINUTE, WEEK, YEAR
 
 _PERIODS = {"hour": HOUR, "day": DAY, "week": WEEK, "month": YEAR / 12, "quarter": YEAR / 4, "year": YEAR}
 _COUNTS = {word: count for count, word in enumerate(("one", "two", "three", "four", "five", "six"), 1)}
+
+
+def nearer_minutes(bar: float) -> bool:
+    """Whether bars of this length take the defaults of minute bars."""
+    return bar / MINUTE < HOUR / bar
 
 
 def budget_interval(text: str) -> float:

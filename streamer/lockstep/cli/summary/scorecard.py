@@ -7,24 +7,28 @@ from rich.console import RenderableType
 
 from lockstep.cli.summary.layout import heading, note, table
 from lockstep.scorecard.card import Card, Line
+from lockstep.settings.signals import nearer_minutes
+from lockstep.times import SECOND
 from lockstep.wording import some_of
 
-_WEEKLY_BELOW_SECONDS = 480
 _MOST_DATES = 15
 
 
 def describe(card: Card) -> Iterator[RenderableType]:
-    period, years = ("week", 7 / 365) if card.bar_seconds < _WEEKLY_BELOW_SECONDS else ("year", 1)
+    period, years = ("week", 7 / 365) if nearer_minutes(card.bar_seconds * SECOND) else ("year", 1)
     yield heading(f"Scorecard, {card.start:%Y-%m-%d} to {card.end:%Y-%m-%d}")
     yield note(f"{len(card.assets)} assets: {some_of(card.assets, 20)}. Loops among {len(card.loop_assets)}.")
     yield table(
-        ("detector", "budget", f"alarms a {period}", "planted", "times", "found", "median delay, bars"),
+        ("detector", "budget", "alarms", "planted", "times", "found", "delay"),
         [
             (line.detector, line.budget or "-", f"{line.alarms_a_year * years:.1f}", *_trial(line))
             for line in card.lines
         ],
     )
-    yield note(f"Alarms are counted on the prices as they are, after {card.warm_up:,} bars of warm-up.")
+    yield note(
+        f"Alarms are for a {period} of the prices as they are, after {card.warm_up:,} bars of warm-up. "
+        "Delay is the median, in bars, a miss counting as never."
+    )
     if card.false_coupling:
         raised, allowed = card.false_coupling
         yield note(f"With the volatility steps planted, coupling fired {raised} times; its budget allows {allowed}.")

@@ -7,13 +7,17 @@ from lockstep.monitor.measure import require_assets, require_bars
 from lockstep.monitor.members import Members
 from lockstep.monitor.signals.context import foremost, span_in_words
 from lockstep.monitor.signals.detector import WINDOW, Detector, Reading
+from lockstep.settings.signals import nearer_minutes
 from lockstep.snapshot.signals import Direction
 from lockstep.snapshot.step import Step
 from lockstep_core.shifts.budget import Tail
-from lockstep_core.shifts.coupling_jump import BEFORE, CouplingJump, coupling_jump
+from lockstep_core.shifts.coupling_jump import BEFORE, HOURS, MINUTES, CouplingJump, coupling_jump
 
 _LEAST_BARS = 240
-_TAILS = {"up": Tail(3.6, 0.38), "down": Tail(2.55, 0.3)}
+_TAILS = {
+    HOURS: {"up": Tail(3.6, 0.38), "down": Tail(2.55, 0.3)},
+    MINUTES: {"up": Tail(3.8, 0.38), "down": Tail(2.8, 0.3)},
+}
 
 
 class CouplingDetector(Detector):
@@ -22,9 +26,10 @@ class CouplingDetector(Detector):
 
     def __init__(self, members: Members) -> None:
         super().__init__(members, members.roster(WINDOW, members.market.settings.signals.assets))
+        self._pace = MINUTES if nearer_minutes(self.market.settings.bar) else HOURS
 
     def tail(self, direction: Direction) -> Tail:
-        return _TAILS[direction]
+        return _TAILS[self._pace][direction]
 
     def budget(self, direction: Direction) -> str:
         settings = self.market.settings.signals.coupling
@@ -33,7 +38,7 @@ class CouplingDetector(Detector):
     def read(self, step: Step) -> dict[Direction, Reading]:
         require_assets(self.roster)
         require_bars(self.roster, _LEAST_BARS)
-        jump = coupling_jump(self.roster.returns())
+        jump = coupling_jump(self.roster.returns(), self._pace)
         return {
             "up": Reading(jump.up, "mean correlation", partial(self._explain, jump, rising=True)),
             "down": Reading(jump.down, "mean correlation", partial(self._explain, jump, rising=False)),
