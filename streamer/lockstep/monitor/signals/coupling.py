@@ -7,13 +7,15 @@ from lockstep.monitor.measure import require_assets, require_bars
 from lockstep.monitor.members import Members
 from lockstep.monitor.signals.context import foremost, span_in_words
 from lockstep.monitor.signals.detector import WINDOW, Detector, Reading
-from lockstep.settings.signals import nearer_minutes
 from lockstep.snapshot.signals import Direction
 from lockstep.snapshot.step import Step
+from lockstep.times import MINUTE
 from lockstep_core.shifts.budget import Tail
 from lockstep_core.shifts.coupling_jump import BEFORE, HOURS, MINUTES, CouplingJump, coupling_jump
 
 _LEAST_BARS = 240
+# The spread of five-minute bars already wanders as that of hours does.
+_LONGEST_MINUTE_BAR = 2 * MINUTE
 _TAILS = {
     HOURS: {"up": Tail(3.6, 0.38), "down": Tail(2.55, 0.3)},
     MINUTES: {"up": Tail(3.8, 0.38), "down": Tail(2.8, 0.3)},
@@ -26,7 +28,7 @@ class CouplingDetector(Detector):
 
     def __init__(self, members: Members) -> None:
         super().__init__(members, members.roster(WINDOW, members.market.settings.signals.assets))
-        self._pace = MINUTES if nearer_minutes(self.market.settings.bar) else HOURS
+        self._pace = MINUTES if self.market.settings.bar <= _LONGEST_MINUTE_BAR else HOURS
 
     def tail(self, direction: Direction) -> Tail:
         return _TAILS[self._pace][direction]

@@ -24,7 +24,7 @@ from lockstep_core.shifts.shift import Shift
 from lockstep_core.shifts.volatility_jump import market_moves, volatility_jump
 
 # The tail's level at these bar lengths: a burst is rarer in a thousand minutes than in a thousand hours.
-_LEVELS = {MINUTE: 0.85, HOUR: 1.35}
+_LEVELS = {MINUTE: 0.85, HOUR: 1.3}
 _SLOPE = 0.35
 
 
