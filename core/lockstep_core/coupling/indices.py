@@ -1,5 +1,7 @@
 """Coupling indices: 0 for independent series, 1 for identical ones."""
 
+import math
+
 import numpy as np
 from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, eigsh
@@ -7,6 +9,7 @@ from scipy.special import ndtri
 
 from lockstep_core.arrays import Floats
 from lockstep_core.engine import NotEnoughData
+from lockstep_core.jit import kernel
 
 # From here on, iterating on the data is quicker than forming the correlation matrix.
 _MANY_SERIES = 150
@@ -14,19 +17,40 @@ _MANY_SERIES = 150
 
 def standardise(returns: Floats) -> Floats:
     """Each column centred and scaled to unit variance (divisor T); an unknown takes the known mean."""
-    unknown = np.isnan(returns)
-    if unknown.any():
-        centred = np.where(unknown, 0.0, returns)
-        centred -= centred.sum(axis=0) / np.maximum(len(returns) - unknown.sum(axis=0), 1)
-        centred[unknown] = 0.0
-    else:
-        centred = returns - returns.mean(axis=0)
-    deviation = np.sqrt(np.einsum("ti,ti->i", centred, centred) / len(returns))
-    # A constant column keeps the rounding error of its mean, so zero is too strict a test.
-    for flat in np.flatnonzero(deviation <= 1e-12 * np.abs(np.nan_to_num(returns[0] - centred[0]))):
+    standardised, flat = _standardise(np.ascontiguousarray(returns))
+    if flat >= 0:
         raise NotEnoughData(f"series {flat} is constant or unknown throughout the window")
-    centred /= deviation
-    return centred
+    return standardised
+
+
+@kernel
+def _standardise(returns: Floats) -> tuple[Floats, int]:
+    """The second value is the first column that cannot be scaled, or −1."""
+    bars, size = returns.shape
+    means, counts, scales = np.zeros(size), np.zeros(size), np.zeros(size)
+    for t in range(bars):
+        for i in range(size):
+            known = returns[t, i] == returns[t, i]
+            means[i] += returns[t, i] if known else 0.0
+            counts[i] += 1.0 if known else 0.0
+    for i in range(size):
+        means[i] /= max(counts[i], 1.0)
+    centred = np.empty((bars, size))
+    for t in range(bars):
+        for i in range(size):
+            value = returns[t, i] - means[i] if returns[t, i] == returns[t, i] else 0.0
+            centred[t, i] = value
+            scales[i] += value * value
+    for i in range(size):
+        deviation = math.sqrt(scales[i] / bars)
+        # A constant column keeps the rounding error of its mean, so zero is too strict a test.
+        if not deviation > 1e-10 * abs(means[i]):
+            return centred, i
+        scales[i] = 1 / deviation
+    for t in range(bars):
+        for i in range(size):
+            centred[t, i] *= scales[i]
+    return centred, -1
 
 
 def correlation_of(standardised: Floats) -> Floats:

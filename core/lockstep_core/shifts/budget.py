@@ -10,11 +10,11 @@ AIM = 0.6
 # The shipped tail counts for as much as this many alarms.
 _PRIOR_ALARMS = 5.0
 # The past fades over this many budget intervals.
-_MEMORY = 36
+_MEMORY = 72
 # A quiet market is no reason to page on noise: the tail is never taken as lighter than this share of the shipped.
 _LEAST_EXCESS = 0.5
-# Nor is a lavish budget: no threshold is below the one that is passed once in this many bars.
-_FEWEST_BARS = 100
+# Nor is a lavish budget. Below this share of the tail's level, or above this rate, an alert would hardly ever resolve.
+_LEAST_LEVEL, _FEWEST_BARS = 0.7, 200
 
 
 class Tail(NamedTuple):
@@ -43,7 +43,7 @@ class Calibration:
 
     def threshold(self, tail: Tail, budget: float) -> float:
         excess = max((_PRIOR_ALARMS + self.alarms) / (_PRIOR_ALARMS + self.expected), _LEAST_EXCESS)
-        return tail.threshold(min(AIM * budget, 1 / _FEWEST_BARS) / excess)
+        return max(tail.threshold(min(AIM * budget, 1 / _FEWEST_BARS) / excess), _LEAST_LEVEL * tail.level)
 
     def record(self, tail: Tail, budget: float, fired: bool, bars: int = 1) -> None:
         """Count `bars` more bars watched at the present threshold."""

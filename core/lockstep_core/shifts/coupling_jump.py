@@ -47,9 +47,12 @@ _DOMINANCE_HANDICAP = 0.5
 # A fall in log volatility beyond this is a market going quiet, which narrows the spread without any coupling.
 _QUIETER = 0.35
 _PENALTY = 10.0
+# So much more log volatility than usual, over this many spans, is a storm.
+_STORM, _STORM_SPANS = 0.2, 4
 # The least rise in Fisher's z of mean correlation that may be called one.
 _LEAST_RISE = 0.1
 _LEAST_SPREAD = 0.01
+_SMALL_SAMPLE = 0.5
 _LEAST_PRESENT = 0.4
 
 
@@ -74,35 +77,25 @@ def coupling_jump(returns: Floats, pace: Pace = HOURS) -> CouplingJump:
     ordered = scaled.copy()
     ordered[scaled == 0] = np.nan
     ordered.sort(axis=1)
-    dominance, log_spread = _read_bars(ordered, _spread_weights(returns.shape[1]))
-    if (unusable := np.isnan(dominance)).any():
-        scaled, dominance, log_spread = scaled[~unusable], dominance[~unusable], log_spread[~unusable]
+    series = _read_bars(ordered, _spread_weights(returns.shape[1]))
+    if (unusable := np.isnan(series[0])).any():
+        scaled, series = scaled[~unusable], series[:, ~unusable]
+    dominance, log_spread, log_size, noisiness = series
     if len(scaled) < LEAST_BARS:
         raise NotEnoughData(f"needs {LEAST_BARS} bars in which most assets moved, and has {len(scaled)}")
     with_lately = _contrasts(len(scaled), pace.spans, decay=1.5, delay=0.3)
     with_usual = _contrasts(len(scaled), pace.spans, decay=1.0, delay=2.0)
-    tightness = _scores(_DOMINANCE_WEIGHT * dominance - log_spread, with_lately, pace.wander)
-    dominant = _scores(dominance, with_usual, _DOMINANCE_WANDER)
-    # Judged where the change fits best, as a span that straddles a collapse of volatility looks like a mild one.
-    best = tightness.index(max(tightness))
-    quieter = -float(with_lately.weights[best] @ (dominance + log_spread))
+    tightness = _scores(_DOMINANCE_WEIGHT * dominance - log_spread, with_lately, noisiness, pace.wander)
+    dominant = _scores(dominance, with_usual, noisiness, _DOMINANCE_WANDER)
+    calming = _calming(log_size, with_lately, pace.spans[-1])
     ups, downs = [], []
     for span, tight, dominates in zip(pace.spans, tightness, dominant, strict=True):
         before, now = mean_correlation(scaled[-span - BEFORE : -span]), mean_correlation(scaled[-span:])
         rise = _fisher(now) - _fisher(before)
-        evidence = max(tight - _PENALTY * max(quieter - _QUIETER, 0), dominates - _DOMINANCE_HANDICAP)
+        evidence = max(tight - _PENALTY * calming, dominates - _DOMINANCE_HANDICAP)
         ups.append(Shift(_if_confirmed(evidence, rise), span, before, now))
         downs.append(Shift(_if_confirmed(-dominates, -rise), span, before, now))
     return CouplingJump(max(ups, key=lambda up: up.score), max(downs, key=lambda down: down.score), scaled)
-
-
-def _if_confirmed(evidence: float, rise: float) -> float:
-    """The evidence, unless correlation itself has not moved that way."""
-    return min(evidence, max(evidence, 0.0) * min(max(rise / _LEAST_RISE, 0.0), 1.0))
-
-
-def _fisher(correlation: float) -> float:
-    return math.atanh(min(max(correlation, -0.999), 0.999))
 
 
 class _Contrasts(NamedTuple):
@@ -118,13 +111,30 @@ def _contrasts(bars: int, spans: tuple[int, ...], decay: float, delay: float) ->
     for row, span in zip(weights, spans, strict=True):
         past = (np.arange(bars - span, 0, -1) - 0.5 + delay * span) ** -decay
         row[:-span], row[-span:] = -past / past.sum(), 1 / span
-    return _Contrasts(weights, (weights**2).sum(axis=1))
+    return _Contrasts(weights, weights**2)
 
 
-def _scores(series: Floats, contrasts: _Contrasts, wander: float) -> list[float]:
+def _calming(log_size: Floats, contrasts: _Contrasts, span: int) -> float:
+    """How much further volatility has fallen than noise explains. A storm's passing is allowed least."""
+    # The worst of the spans, as one that straddles a collapse makes it look mild.
+    fall = -float((contrasts.weights @ log_size).min())
+    storm = (log_size[-_STORM_SPANS * span : -span].mean() - log_size.mean()) - _STORM
+    return max(fall - _QUIETER + min(max(float(storm), 0.0), _QUIETER), 0.0)
+
+
+def _if_confirmed(evidence: float, rise: float) -> float:
+    """The evidence, unless correlation itself has not moved that way."""
+    return min(evidence, max(evidence, 0.0) * min(max(rise / _LEAST_RISE, 0.0), 1.0))
+
+
+def _fisher(correlation: float) -> float:
+    return math.atanh(min(max(correlation, -0.999), 0.999))
+
+
+def _scores(series: Floats, contrasts: _Contrasts, noisiness: Floats, wander: float) -> list[float]:
     steps = series[1:] - series[:-1]
-    noise = float(steps @ steps) / (2 * len(steps))
-    scores: list[float] = (contrasts.weights @ series / np.sqrt(noise * contrasts.squares + wander**2)).tolist()
+    noise = contrasts.squares @ noisiness * (steps @ steps / (2 * noisiness.sum()))
+    scores: list[float] = (contrasts.weights @ series / np.sqrt(noise + wander**2)).tolist()
     return scores
 
 
@@ -140,16 +150,16 @@ def _spread_weights(size: int) -> Floats:
 
 
 @summing_kernel
-def _read_bars(ordered: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Each sorted row's dominance and log spread, or NaN where too few assets are present."""
+def _read_bars(ordered: Floats, weights: Floats) -> Floats:
+    """Each sorted row's dominance, log spread, log size and relative noise; NaN where too few assets are present."""
     bars, size = ordered.shape
-    dominance, log_spread = np.empty(bars), np.empty(bars)
+    series = np.empty((4, bars))
     for t in range(bars):
         count = size
         while count and math.isnan(ordered[t, count - 1]):
             count -= 1
         if count < max(2.0, _LEAST_PRESENT * size):
-            dominance[t] = log_spread[t] = math.nan
+            series[0, t] = math.nan
             continue
         total = spread = 0.0
         for i in range(count):
@@ -158,10 +168,15 @@ def _read_bars(ordered: Floats, weights: Floats) -> tuple[Floats, Floats]:
         if count >= 5:
             total += ordered[t, 1] - ordered[t, 0] + ordered[t, count - 2] - ordered[t, count - 1]
         # Two or three assets often agree by chance, which must not read as a spread of nothing.
-        spread += _LEAST_SPREAD + abs(total) / count**3
-        dominance[t] = math.log(abs(total) / count / spread + _SOFTENING)
-        log_spread[t] = math.log(spread)
-    return dominance, log_spread
+        move = abs(total) / count
+        spread += _LEAST_SPREAD + move / count**2
+        # The logarithm of a spread from few values runs low, so a hole would look like tightness.
+        spread *= 1 + _SMALL_SAMPLE / count
+        series[0, t] = math.log(move / spread + _SOFTENING)
+        series[1, t] = math.log(spread)
+        series[2, t] = math.log(move * move + spread * spread) / 2
+        series[3, t] = 1 / count
+    return series
 
 
 @summing_kernel

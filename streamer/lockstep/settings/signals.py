@@ -39,7 +39,8 @@ class DetectorSettings(Section):
     enabled: bool = True
     """Whether the signal is watched."""
     budget: Budget = "12 a year"
-    """The most alerts that ordinary times should bring, such as `"one a month"`. It sets the threshold."""
+    """The most alerts that ordinary times should bring, such as `"one a month"`. It sets the threshold.
+    Unless set, it is at most one in 500 bars."""
     hold: Duration = DAY
     """How long the signal must be quiet before it resolves. Unless set, it is at least 24 bars."""
 

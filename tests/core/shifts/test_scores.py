@@ -41,9 +41,9 @@ def test_a_bars_spread_is_the_residual_deviation_however_many_assets_are_known()
     returns = market(bars=4_000)
     returns[2_000:, 10:] = np.nan
     returns[-1, 5:] = np.nan
-    spreads = np.exp(_read_bars(np.sort(returns, axis=1), _spread_weights(20))[1])
-    assert (spreads[:2_000].mean(), spreads[2_000:-1].mean()) == pytest.approx((0.4**0.5, 0.4**0.5), rel=0.05)
-    assert np.isnan(spreads[-1])
+    dominance, spreads, *_ = _read_bars(np.sort(returns, axis=1), _spread_weights(20))
+    assert (spreads[:2_000].mean(), spreads[2_000:-1].mean()) == pytest.approx([np.log(0.4) / 2] * 2, abs=0.03)
+    assert np.isnan(dominance[-1])
 
 
 @given(st.integers(0, 1_000), st.integers(2, 12))
@@ -63,6 +63,15 @@ def test_a_change_of_volatility_alone_rarely_scores(factor):
         returns = market(seed, 750)
         returns[720:] *= factor
         peaks.append(max(coupling_jump(returns[end - 720 : end]).up.score for end in range(721, 751)))
+    assert np.mean(np.array(peaks) > 3.6) <= 0.1
+
+
+def test_the_passing_of_a_storm_rarely_scores():
+    peaks = []
+    for seed in range(20):
+        returns = market(seed, 820)
+        returns[648:720] *= 4
+        peaks.append(max(coupling_jump(returns[end - 720 : end]).up.score for end in range(721, 821)))
     assert np.mean(np.array(peaks) > 3.6) <= 0.1
 
 
@@ -99,7 +108,7 @@ def test_an_alarm_holds_until_it_has_been_quiet():
     assert changes == {1: "firing", 7: "resolved", 8: "firing"}
 
 
-@pytest.mark.parametrize(("heavier", "spent"), [(1, AIM), (5, AIM), (0.05, 0.1 * AIM)])
+@pytest.mark.parametrize(("heavier", "spent"), [(1, AIM), (4, 1.15 * AIM), (0.05, 0.1 * AIM)])
 def test_the_threshold_learns_a_tail_other_than_the_shipped_but_does_not_chase_noise(heavier, spent):
     tail, budget, calibration, fired = Tail(3, 0.4), 1 / 500, Calibration(), []
     for chance in np.random.default_rng(0).random(30_000):

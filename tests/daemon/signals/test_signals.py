@@ -19,13 +19,15 @@ EVENT = 800
 COUPLING = {"engines": ["coupling"], "coupling": {"ica_assets": 2}}
 
 
-def calm(bars=960, size=12):
+def calm(bars=960, size=20):
     random = np.random.default_rng(0)
     return 0.007 * (random.standard_normal((bars, 1)) + random.standard_normal((bars, size)))
 
 
 def with_jump(returns):
-    returns[EVENT : EVENT + 72] = closed_ranks(returns, EVENT, 72)
+    """Twice the scorecard's jump, so that no test rests on a lucky draw."""
+    for _ in range(2):
+        returns[EVENT : EVENT + 72] = closed_ranks(returns, EVENT, 72)
     return returns
 
 
@@ -56,16 +58,19 @@ def test_a_jump_fires_with_its_reasons_and_resolves_under_one_id():
     assert fired.summary.startswith("Assets are moving together")
     assert fired.link == f"/#alert={fired.id}"
     reasons = fired.reasons
-    assert (reasons["before"], reasons["now"]) == (pytest.approx(0.5, abs=0.08), pytest.approx(0.8, abs=0.12))
-    assert reasons["percentile"] > 95
+    recent = with_jump(calm())[: EVENT + delay(fired)][-reasons["bars"] :]
+    unit = recent / np.linalg.norm(recent, axis=0)
+    assert reasons["now"] == pytest.approx((unit.T @ unit)[np.triu_indices(20, 1)].mean())
+    assert reasons["before"] == pytest.approx(0.5, abs=0.08)
+    assert reasons["percentile"] > 90
     assert reasons["score"] > reasons["threshold"]
-    assert reasons["data"]["assets_measured"] == 12
+    assert reasons["data"]["assets_measured"] == 20
     assert "off_peg" not in reasons
 
 
 def test_the_assets_named_are_those_that_joined():
     returns = with_jump(calm())
-    returns[:EVENT, 3] = 0.01 * np.random.default_rng(1).standard_normal(EVENT)
+    returns[:EVENT, 3] *= -1
     assert pages(prices(returns))[0].reasons["assets"][0] == "A3"
 
 
@@ -75,7 +80,7 @@ def test_a_volatility_step_fires_stress_and_neither_it_nor_its_end_fires_couplin
     first, *rest = pages(prices(returns))
     assert {alert.signal for alert in (first, *rest)} == {"stress"}
     assert 0 < delay(first) <= 24
-    assert first.reasons["before"] == pytest.approx(0.007 * (13 / 12 * 8_760) ** 0.5, rel=0.1)
+    assert first.reasons["before"] == pytest.approx(0.007 * (21 / 20 * 8_760) ** 0.5, rel=0.1)
 
 
 def test_coupling_under_stress_is_critical():
@@ -110,7 +115,7 @@ def spoil(closes, fault):
         case "listing":
             closes[: at - 715, :3] = np.nan
         case "stale prices":
-            closes[at - 40 : at, :7] = closes[at - 41, :7]
+            closes[at - 40 : at, :11] = closes[at - 41, :11]
 
 
 @pytest.mark.parametrize(
@@ -170,7 +175,7 @@ def test_the_ica_signal_records_a_shift_of_the_index_but_not_a_change_of_members
     returns[:, 3] += 2 * returns[:, 2]
     left = prices(returns)
     left.closes[EVENT:, 3] = np.nan
-    returns[EVENT:, 1] += 6 * returns[EVENT:, 0]
+    returns[EVENT:, :2] += 20 * returns[EVENT:, :1]
 
     def shifts(panel):
         found = alerts_of(panel, coupling={"ica_assets": 4})

@@ -17,7 +17,7 @@ _LEAST_BARS = 240
 # The spread of five-minute bars already wanders as that of hours does.
 _LONGEST_MINUTE_BAR = 2 * MINUTE
 _TAILS = {
-    HOURS: {"up": Tail(3.6, 0.38), "down": Tail(2.55, 0.3)},
+    HOURS: {"up": Tail(3.62, 0.38), "down": Tail(2.55, 0.3)},
     MINUTES: {"up": Tail(3.8, 0.38), "down": Tail(2.8, 0.3)},
 }
 
@@ -32,10 +32,6 @@ class CouplingDetector(Detector):
 
     def tail(self, direction: Direction) -> Tail:
         return _TAILS[self._pace][direction]
-
-    def budget(self, direction: Direction) -> str:
-        settings = self.market.settings.signals.coupling
-        return settings.budget if direction == "up" else settings.down_budget
 
     def read(self, step: Step) -> dict[Direction, Reading]:
         require_assets(self.roster)

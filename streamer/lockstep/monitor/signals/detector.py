@@ -24,7 +24,9 @@ WINDOW = 720
 """Bars over which a detector's assets must be fit, and on which the shipped tails were measured."""
 
 _CALIBRATION_BARS = 2_160
-_LEAST_HOLD = 24
+_PEG_BARS = 24
+# The default hold and budgets are durations meant for hourly bars, and on daily ones would be a few bars.
+_LEAST_HOLD, _LEAST_BARS_PER_ALARM = 24, 500
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Detector(Measure):
         bar = self.market.settings.bar
         chosen = "hold" in self._settings.model_fields_set
         self._hold = self._settings.hold if chosen else max(self._settings.hold, _LEAST_HOLD * bar)
-        self._budgets = {direction: bar / budget_interval(self.budget(direction)) for direction in self.settled}
+        self._budgets = {direction: self._budget(direction) for direction in self.settled}
         self._watches = {direction: Watch() for direction in self.settled}
         self._levels: dict[str, Histogram] = {}
 
@@ -73,8 +75,17 @@ class Detector(Measure):
     def tail(self, direction: Direction) -> Tail:
         """How often the score passes each level in an ordinary market."""
 
+    def _budget(self, direction: Direction) -> tuple[float, str]:
+        """In alarms per bar, and in words."""
+        key = "down_budget" if direction == "down" and hasattr(self._settings, "down_budget") else "budget"
+        words = getattr(self._settings, key)
+        per_bar = self.market.settings.bar / budget_interval(words)
+        if key not in self._settings.model_fields_set and per_bar > 1 / _LEAST_BARS_PER_ALARM:
+            return 1 / _LEAST_BARS_PER_ALARM, f"1 in {_LEAST_BARS_PER_ALARM} bars"
+        return per_bar, words
+
     def budget(self, direction: Direction) -> str:
-        return self._settings.budget
+        return self._budgets[direction][1]
 
     def in_words(self, level: float) -> str:
         return f"{level:.2f}"
@@ -100,7 +111,7 @@ class Detector(Measure):
             self._levels.setdefault(reading.measure, Histogram()).add(self.binned(reading.shift.now))
 
     def _rule(self, direction: Direction) -> Rule:
-        return Rule(self.tail(direction), self._budgets[direction], self._hold, self.every)
+        return Rule(self.tail(direction), self._budgets[direction][0], self._hold, self.every)
 
     def _watch(self, step: Step, direction: Direction, reading: Reading | None) -> None:
         watch, rule = self._watches[direction], self._rule(direction)
@@ -144,7 +155,7 @@ class Detector(Measure):
         }
         if self.partner and episode.severity == "critical":
             summary += f" The {self.partner.signal} alert is firing too."
-        if peg := off_peg(self.market, min(shift.span, _LEAST_HOLD)):
+        if peg := off_peg(self.market, min(shift.span, _PEG_BARS)):
             reasons["off_peg"] = peg
             prices = " and ".join(f"{asset} traded at {price:.3f}" for asset, price in peg.items())
             summary += f" The quote currency looks off its peg, which moves every pair at once: {prices}."
