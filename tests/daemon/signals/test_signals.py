@@ -172,10 +172,9 @@ def test_a_new_and_stronger_subject_fires_over_an_old_one_but_no_subject_fires_t
 
 def test_the_ica_signal_records_a_shift_of_the_index_but_not_a_change_of_members():
     returns = 0.01 * np.random.default_rng(0).standard_t(4, (900, 4))
-    returns[:, 3] += 2 * returns[:, 2]
-    left = prices(returns)
+    left = prices(returns + np.outer(returns[:, 2], [0, 0, 0, 2]))
     left.closes[EVENT:, 3] = np.nan
-    returns[EVENT:, :2] += 20 * returns[EVENT:, :1]
+    returns[EVENT:, 1] += 6 * returns[EVENT:, 0]
 
     def shifts(panel):
         found = alerts_of(panel, coupling={"ica_assets": 4})

@@ -9,7 +9,7 @@ from lockstep.reproduce.study import Study
 from lockstep_core.arrays import Floats
 from lockstep_core.coupling.bands import hessian_band
 from lockstep_core.coupling.fit import fit_ica
-from lockstep_core.coupling.indices import standardise
+from lockstep_core.coupling.indices import mean_correlation, standardise
 from lockstep_core.simulate.coupled import coupled_pair
 
 _BARS = 1_000
@@ -21,9 +21,9 @@ _MEASURES = ("ICA index", "Pearson", "Spearman")
 _INFORMATION_EVERY = 20
 
 
-def correlations(pair: Floats) -> tuple[float, float]:
+def _correlations(pair: Floats) -> tuple[float, float]:
     """Pearson's and Spearman's."""
-    return float(np.corrcoef(pair.T)[0, 1]), float(np.corrcoef(rankdata(pair, axis=0).T)[0, 1])
+    return mean_correlation(standardise(pair)), mean_correlation(standardise(rankdata(pair, axis=0)))
 
 
 def _mutual_information(pair: Floats) -> float:
@@ -39,10 +39,10 @@ def accuracy(study: Study) -> None:
         found, information = [], []
         for correlation in _CORRELATIONS:
             pairs = [coupled_pair(random, _BARS, correlation, kurtosis=kurtosis) for _ in range(repeats)]
-            found.append([(fit_ica(standardise(pair)).index, *correlations(pair)) for pair in pairs])
+            found.append([(fit_ica(standardise(pair)).index, *_correlations(pair)) for pair in pairs])
             information.append([_mutual_information(pair) for pair in pairs[::_INFORMATION_EVERY]])
         truth = np.array(_CORRELATIONS)[:, np.newaxis]
-        columns = [*np.moveaxis(found, 2, 0), np.array(information)]
+        columns: list[Floats] = [*np.moveaxis(np.array(found), 2, 0), np.array(information)]
         errors.append([str(kurtosis), *(f"{np.abs(column - truth).mean():.3f}" for column in columns)])
         if kurtosis == 6:
             study.table(
@@ -65,7 +65,7 @@ def steps(study: Study) -> None:
     for end in ends:
         window = series[end - _BARS : end]
         fit = fit_ica(standardise(window), fit.unmixing if fit else None)
-        rows.append((fit.index, *correlations(window), *hessian_band(fit, random)))
+        rows.append((fit.index, *_correlations(window), *hessian_band(fit, random)))
     found, level_of = np.array(rows), (ends - 1) // _LEVEL_BARS
     settled = level_of == (ends - _BARS) // _LEVEL_BARS
     plateaus = {level: found[settled & (level_of == place), :3] for place, level in enumerate(_LEVELS)}
