@@ -99,6 +99,12 @@ def test_a_holdings_own_crash_is_stress_for_the_book_but_its_split_is_not():
     assert pages(prices(crash)) == pages(prices(split), holdings={"A5": 10, "A6": 1}) == []
 
 
+@pytest.mark.parametrize(("drop", "fired"), [(0.001, 0), (0.05, 1)])
+def test_a_book_of_stablecoins_pages_on_a_lost_peg_and_not_on_a_wobble(drop, fired):
+    closes = 1 + 2e-5 * np.random.default_rng(0).standard_normal(831) - drop * (np.arange(831) > EVENT)
+    assert len(pages(prices(calm(830), USDC=closes), holdings={"USDC": 1_000})) == fired
+
+
 def spoil(closes, fault):
     at = EVENT - 30
     match fault:

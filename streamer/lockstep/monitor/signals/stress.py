@@ -26,6 +26,8 @@ from lockstep_core.shifts.volatility_jump import market_moves, volatility_jump
 # The tail's level at these bar lengths: a burst is rarer in a thousand minutes than in a thousand hours.
 _LEVELS = {MINUTE: 0.85, HOUR: 1.3}
 _SLOPE = 0.35
+# A book of stablecoins is judged as if it had this yearly volatility, or a few ticks would be a storm.
+_CALMEST_BOOK = 0.03
 
 
 class StressDetector(Detector):
@@ -65,6 +67,8 @@ class StressDetector(Detector):
     def _reading(self, of: str, moves: Floats, assets: tuple[str, ...], parts: Floats) -> Reading:
         score, span, before, now = volatility_jump(moves, (self._recent, 4 * self._recent))
         yearly = yearly_factor(self.market, self._reference)
+        if of == "book":
+            score -= max(math.log(_CALMEST_BOOK / (before * yearly)), 0.0)
         shift = Shift(score, span, before * yearly, now * yearly)
         return Reading(shift, f"the {of}'s yearly volatility", partial(self._explain, of, shift, moves, assets, parts))
 
