@@ -1,4 +1,4 @@
-"""Sliding correlation matrices and their trees, after Kalyagin, Koldanov and Koldanov."""
+"""Sliding correlation matrices and their maximum spanning trees."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -57,7 +57,8 @@ class Correlations:
         """The mean correlation between different assets."""
         known = self.matrix == self.matrix
         own = np.count_nonzero(known.diagonal())
-        return float((self.matrix.sum(where=known) - own) / (np.count_nonzero(known) - own))
+        pairs = np.count_nonzero(known) - own
+        return float((self.matrix.sum(where=known) - own) / pairs) if pairs else np.nan
 
 
 class Correlation(Engine[Correlations]):

@@ -19,7 +19,8 @@ class Tree:
     @property
     def length(self) -> float:
         """The mean of Mantegna's distance √(2(1 − weight)) over the edges. It shrinks as assets move together."""
-        return float(np.sqrt(2 * (1 - self.weights)).sum() / len(self.weights))
+        edges = len(self.weights)
+        return float(np.sqrt(2 * (1 - self.weights)).sum() / edges) if edges else np.nan
 
     @property
     def degrees(self) -> Ints:

@@ -11,32 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lockstep_core.arrays import Floats, Ints
+from lockstep_core.arrays import Floats
 from lockstep_core.engine import NotEnoughData
+from lockstep_core.nonlinear.neurons import Neuron, best_neurons
 
 MIN_ROWS = 30
 
-_FOLDS = 5
 _LEAST_GAIN = 0.01
-
-# The best of many validation errors is too low by luck, so each term must earn this many rows' share of the error.
-_TERM_PENALTY = 5.0
-
-# The terms are 1, a, b, ab, a², b². A neuron takes one of these subsets, so that it bends only where that validates.
-_TERMS = 6
-_FORMS = np.array([[1, 1, 1, 0, 0, 0], [1, 1, 1, 0, 1, 0], [1, 1, 1, 0, 0, 1], [1, 1, 1, 1, 1, 1]], np.float64)
-
-
-@dataclass(frozen=True)
-class Neuron:
-    left: int
-    right: int
-    """Places among the network's inputs followed by its neurons."""
-    coefficients: Floats
-
-
-def _terms(a: Floats, b: Floats) -> Floats:
-    return np.stack([np.ones_like(a), a, b, a * b, a * a, b * b], axis=-2)
 
 
 @dataclass(frozen=True)
@@ -56,8 +37,7 @@ class Gmdh:
             raise ValueError(f"each row needs {len(self.means)} inputs, not {table.shape[1]}")
         values = list(np.clip(table, *self.ranges[: len(self.means)].T).T)
         for neuron in self.neurons:
-            output = neuron.coefficients @ _terms(values[neuron.left], values[neuron.right])
-            values.append(np.clip(output, *self.ranges[len(values)]))
+            values.append(np.clip(neuron.output(values), *self.ranges[len(values)]))
         return np.asarray(values[-1])
 
     def importance(self, inputs: Floats, target: Floats) -> Floats:
@@ -94,14 +74,14 @@ def fit_gmdh(inputs: ArrayLike, target: ArrayLike, width: int = 8) -> Gmdh:
     while width >= 1:
         # A pair must hold a neuron of the newest layer; the others were tried before.
         pairs = np.array([(left, right) for right in range(newest, len(values)) for left in range(right)])
-        layer, outputs, layer_residuals = _best_neurons(values, y, pairs, width)
+        layer, layer_residuals = best_neurons(values, y, pairs, width)
         layer_error = float(np.mean(layer_residuals**2))
         if layer_error >= (1 - _LEAST_GAIN) * error or error < 1e-12 * y.var():
             break
         residuals, error = layer_residuals, layer_error
         newest = output = len(values)
         neurons += layer
-        values, width = np.vstack([values, outputs]), width // 2
+        values, width = np.vstack([values, *(neuron.output(values) for neuron in layer)]), width // 2
     return _pruned(values, neurons, output, residuals)
 
 
@@ -117,37 +97,6 @@ def _checked(inputs: ArrayLike, target: ArrayLike) -> tuple[Floats, Floats]:
     if not np.ptp(y[known]):
         raise NotEnoughData("the target is constant")
     return table[known], y[known]
-
-
-def _best_neurons(values: Floats, y: Floats, pairs: Ints, width: int) -> tuple[list[Neuron], Floats, Floats]:
-    """The best neurons on these pairs, their outputs, and the validation residuals of the very best."""
-    terms = _terms(values[pairs[:, 0]], values[pairs[:, 1]])
-    # Rows go to the folds in turn. Every fit and every validation error then comes from these small sums.
-    scales = np.sqrt(np.einsum("pkt,pkt->pk", terms, terms)) + 1e-150
-    stacked = np.concatenate([terms / scales[..., np.newaxis], np.broadcast_to(y, (len(pairs), 1, len(y)))], axis=1)
-    folds = [np.ascontiguousarray(stacked[..., fold::_FOLDS]) for fold in range(_FOLDS)]
-    sums = np.array([fold @ fold.swapaxes(1, 2) for fold in folds])[:, :, np.newaxis]
-    whole = sums.sum(axis=0)
-    fits = _solve(whole - sums)
-    misses = np.concatenate([fits, np.full((*fits.shape[:-1], 1), -1.0)], axis=-1)
-    errors = np.einsum("fpmk,fpmk->pm", misses, (sums @ misses[..., np.newaxis])[..., 0])
-    errors *= 1 + _TERM_PENALTY * _FORMS.sum(axis=1) / len(y)
-
-    best = np.argsort(errors.min(axis=1), kind="stable")[:width]
-    forms = errors[best].argmin(axis=1)
-    coefficients = _solve(whole[best])[np.arange(len(best)), forms] / scales[best]
-    residuals = np.empty(len(y))
-    for fold, rows in enumerate(folds):
-        residuals[fold::_FOLDS] = -misses[fold, best[0], forms[0]] @ rows[best[0]]
-    layer = [Neuron(a, b, each) for (a, b), each in zip(pairs[best].tolist(), coefficients, strict=True)]
-    return layer, np.einsum("pk,pkt->pt", coefficients, terms[best]), residuals
-
-
-def _solve(sums: Floats) -> Floats:
-    """The coefficients of every form. The ridge only matters for an unused term, or for inputs that coincide."""
-    products = sums[..., :_TERMS, :_TERMS] * _FORMS[:, np.newaxis] * _FORMS[..., np.newaxis] + 1e-11 * np.eye(_TERMS)
-    fits = np.linalg.solve(products, (sums[..., :_TERMS, _TERMS] * _FORMS)[..., np.newaxis])
-    return np.asarray(fits[..., 0], np.float64)
 
 
 def _pruned(values: Floats, neurons: list[Neuron], output: int, residuals: Floats) -> Gmdh:

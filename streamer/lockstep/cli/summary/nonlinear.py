@@ -62,4 +62,4 @@ def describe(snapshot: Snapshot) -> Iterator[RenderableType]:
         yield table(("source → target", "GMC", "held out", "Granger"), rows)
         yield note("A star marks a kernel cause, or a Granger link, that passes its resampling test.")
         if snapshot.nonlinear:
-            yield note("The GMCs set each period's volatility against the period before's realised and return.")
+            yield note("In the GMCs, realised volatility and return are those of the period before.")

@@ -12,11 +12,11 @@ _EDGES = 5
 
 
 def _row(name: str, tree: TreeSection) -> tuple[str, ...]:
-    hubs = ", ".join(f"{asset} ({degree})" for asset, degree in list(tree.hubs.items())[:2])
+    hub = next((f"{asset} ({degree})" for asset, degree in tree.hubs.items()), "")
     noise = tree.noise
     shares = (noise.false_discovery_rate, noise.turnover, noise.turnover_by_chance) if noise else ()
     judged = [f"{share:.0%}" for share in shares] or [""] * 3
-    return (name.capitalize(), f"{tree.mean_correlation:.3f}", f"{tree.length:.3f}", *judged, hubs)
+    return (name.capitalize(), f"{tree.mean_correlation:.3f}", f"{tree.length:.3f}", *judged, hub)
 
 
 def describe(snapshot: Snapshot) -> Iterator[RenderableType]:
@@ -24,7 +24,7 @@ def describe(snapshot: Snapshot) -> Iterator[RenderableType]:
         return
     yield heading("Spanning trees")
     yield table(
-        ("tree", "mean", "length", "false edges", "turnover", "by chance", "hubs"),
+        ("tree", "mean", "length", "false edges", "turnover", "by chance", "hub"),
         [_row(name, tree) for name, tree in snapshot.trees.items()],
     )
     yield note("Turnover is the share of edges that differ between the window's two halves.\n")

@@ -17,7 +17,7 @@ def forecasters(market: Market) -> dict[str, VolatilityForecaster]:
 
 
 def run(study: Study, targets: dict[str, VolatilityForecaster]) -> None:
-    walks = {name: forecaster.walk_forward(100 if study.quick else None) for name, forecaster in targets.items()}
+    walks = {name: forecaster.walk_forward(365 if study.quick else None) for name, forecaster in targets.items()}
     rows = []
     for name, walk in walks.items():
         scores = targets[name].score(walk)
