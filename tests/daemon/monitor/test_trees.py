@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from lockstep.monitor.monitor import Monitor
+from lockstep.offline.analyze import analyze
+from lockstep.settings.root import Settings
 from lockstep.web.metrics import trees
 from tests.reference.correlation import scipy_matrix
 from tests.support.markets import monitor_settings, panel_of, simulated_panel, tied_returns
@@ -50,3 +52,9 @@ def test_metrics_of_a_wide_market_are_capped_and_keep_the_strongest_edges():
     assert len(samples) < 700
     strongest = max(snapshot.trees["kendall"].edges, key=lambda edge: edge.weight)
     assert samples["tree_edge_reliability", "kendall", strongest.source, strongest.target] == strongest.reliability
+
+
+def test_analyze_judges_every_edge_of_the_whole_file():
+    tree = analyze(simulated_panel(1_000), Settings(), ["trees"]).trees["kendall"]
+    assert tree.bars == 999
+    assert tree.noise.false_discovery_rate == pytest.approx(1 - np.mean([edge.reliability for edge in tree.edges]))
