@@ -22,7 +22,6 @@ _UNITS = ("units", "quantity", "qty", "holdings", "holding", "shares", "position
 _MONEY = re.compile(r"value|weight|percent|price|cost|worth|allocation|usd|eur|[%$€£]", re.IGNORECASE)
 _CAPITALISATION = re.compile(r"marketcap|marketvalue|mcap|^cap(?!i)|capitali[sz]ation|^value")
 _NOT_A_SIZE = re.compile(r"rank|change|diluted|dominance|percent|price|volume")
-_TOTAL = re.compile(r"(grand |sub)?totals?\b|(sum|summe|gesamt)\W*$", re.IGNORECASE)
 
 
 def read_amounts(path: Path, setting: str, column: str | None, mark: DecimalMark | None) -> dict[str, float]:
@@ -68,23 +67,22 @@ def _rows_of_assets(table: Table) -> tuple[Table, int]:
     start = next((row for row in range(header + 1, len(head)) if _has_number(head[row]) and _has_name(head[row])), None)
     if start is None:
         raise UserError(f"{table.path} has no rows with an asset and a number. Write them as BTC,1.5, in UTF-8.")
-    if header < 0 and start and sum(map(bool, head[start - 1])) > 1:
-        header = start - 1
-    names = head[header] if header >= 0 else []
-    named = find([plain(name) for name in names], _ASSET)
+    named = find([plain(name) for name in head[header]], _ASSET) if header >= 0 else []
     asset = named[0] if named else next(at for at, cell in enumerate(head[start]) if _has_name([cell]))
-    # A row of units has no asset. A row with an asset and a faulty number must be refused, not skipped.
-    above = range(header + 1, start) if header >= 0 else range(0)
-    first = next((row for row in above if re.fullmatch(r"[A-Z0-9]{2,}", head[row][asset])), start)
+    # A row with an asset and a faulty number must be refused, not taken for a header or a row of units.
+    first = next((row for row in range(header + 1, start) if re.fullmatch(r"[A-Z0-9]{2,5}", head[row][asset])), start)
+    if header < 0:
+        header = next((row for row in reversed(range(first)) if sum(map(bool, head[row])) > 1), -1)
+    names = head[header] if header >= 0 else []
     table = replace(table.keep(np.arange(len(table)) >= first), names=names)
     if names:
         refuse_overruns(table)
     assets = table.text(asset)
     filled = sum((table.text(column) != "").to_numpy().astype(int) for column in range(table.width))
-    totals = np.array([any(_TOTAL.match(cell or "") for cell in row) for row in table.cells.rows()])
+    totals = np.array([any(words.is_total(cell or "") for cell in row) for row in table.cells.rows()])
     notes = (filled == 1) & ~assets.str.contains(r"^[A-Za-z0-9]{2,10}$").to_numpy()
-    repeated = (assets == (names[asset] if names and names[asset] else None)).fill_null(False).to_numpy()
-    totals &= np.array([not name or bool(_TOTAL.match(name)) for name in assets])
+    repeated = assets.is_in([name for name in names[asset : asset + 1] if name]).to_numpy()
+    totals &= np.array([not name or words.is_total(name) for name in assets])
     return table.keep((filled > 0) & ~totals & ~notes & ~repeated), asset
 
 

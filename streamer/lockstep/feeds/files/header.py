@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
+import polars as pl
 
 from lockstep.feeds.files import vocabulary as words
 from lockstep.feeds.files.numbers import looks_like_number
@@ -24,7 +26,12 @@ def under_header(table: Table) -> Table:
         raise NoTable(
             f"{table.path} has no rows with a time and a price. Check that the export worked, and that it is UTF-8."
         )
-    filled = sum(map(bool, head[start]))
+    # Rows just above it that have a time are data too, whatever is in their other cells.
+    timed = next((column for column, cell in enumerate(head[start]) if looks_like_time(cell)), None)
+    while start and timed is not None and looks_like_time(head[start - 1][timed]):
+        start -= 1
+    table = _without_totals(table, head[start])
+    filled = max(sum(map(bool, cells)) for cells in head[start : start + 3])
     above = [row for row in range(start) if _could_be_header(head[row], filled)]
     best = max(reversed(above), key=lambda row: _likeness(head[row]), default=None)
     if best is None:
@@ -37,6 +44,17 @@ def under_header(table: Table) -> Table:
     body = replace(table.keep(np.arange(len(table)) >= first), names=names, tickers=tickers)
     refuse_overruns(body)
     return body
+
+
+def _without_totals(table: Table, first_row: list[str]) -> Table:
+    """A last row of sums, whose sum of epoch times may well pass for a time."""
+    tail = table.cells.tail(10).cast(pl.String).rows()
+    totals = [any(words.is_total(cell) and cell not in first_row for cell in row if cell) for row in tail]
+    return (
+        table.keep(np.append(np.ones(len(table) - len(tail), bool), np.logical_not(totals)))
+        if sum(totals) == 1
+        else table
+    )
 
 
 def _begins_data(head: list[list[str]], row: int) -> bool:
@@ -72,10 +90,13 @@ def _two_levels(head: list[list[str]], above: list[int]) -> tuple[list[str], lis
         if row + 1 not in above:
             continue
         for fields, tickers in ((head[row], head[row + 1]), (head[row + 1], head[row])):
-            closes = sum(plain(cell) in _CLOSES for cell in fields[1:])
+            closes = sum(plain(cell) in _CLOSES for cell in fields)
             repeated = len(set(fields)) < sum(map(bool, fields)) and closes > 1
-            if closes and (repeated or re.fullmatch("(ticker|symbol)s?", plain(tickers[0]))):
-                return ["time", *fields[1:]], ["", *tickers[1:]], row + 1
+            label = next(
+                (at for at, cell in enumerate(tickers) if re.fullmatch("(ticker|symbol)s?", plain(cell))), None
+            )
+            if closes and (repeated or label is not None):
+                return ["time" if at == (label or 0) else name for at, name in enumerate(fields)], tickers, row + 1
     return None
 
 
@@ -95,16 +116,16 @@ def refuse_overruns(table: Table) -> None:
 def _with_headerless_names(table: Table, head: list[list[str]]) -> Table:
     """Exchanges' archives have no header, but each is known by its shape."""
     rows = [row for row in head if any(row)]
-    first = rows[0]
+    usual = rows[len(rows) // 2]
     width = max(column + 1 for row in rows for column, cell in enumerate(row) if cell)
-    if width in (7, 8) and first[6].lower() in _BOOLEANS and looks_like_time(first[5]):
+    if width in (7, 8) and usual[6].lower() in _BOOLEANS and looks_like_time(usual[5]):
         names = ["id", "price", "size", "", "", "time"]  # Binance aggregate trades
-    elif width in (6, 7) and first[5].lower() in _BOOLEANS:
+    elif width in (6, 7) and usual[5].lower() in _BOOLEANS:
         names = ["id", "price", "size", "", "time"]  # Binance trades
-    elif width == 7 and first[3].lower() in ("buy", "sell"):
+    elif width == 7 and usual[3].lower() in ("buy", "sell"):
         names = ["time", "", "", "side", "price", "size"]  # freqtrade trades
     else:
-        names = _time_and_asset(first[:width])
+        names = _time_and_asset(usual[:width])
         # Kraken's trades are a time, a price and a size, which only their uneven times tell from two assets' closes.
         traded = width - len(names) == 2 and _uneven([row[0] for row in rows])
         names += ["price", "size"] if traded else _figures([row[len(names) : width] for row in rows], table)
@@ -150,5 +171,5 @@ def _figures(rows: list[list[str]], table: Table) -> list[str]:
 
 def _floats(cells: list[str]) -> list[float]:
     """Near enough to compare within a row: the last mark is taken as the decimal one."""
-    bare = (re.sub(r"[\s']|[.,](?=.*[.,])", "", cell).replace(",", ".") for cell in cells)
+    bare = (re.sub(r"[\s']|[.,](?=.*[.,])", "", normalize("NFKC", cell)).replace(",", ".") for cell in cells)
     return [float(cell) for cell in bare if re.fullmatch(r"\d+\.?\d*(e[+-]?\d+)?", cell, re.IGNORECASE)]

@@ -164,8 +164,8 @@ def _quote(table: Table, fields: dict[int, str], close: int | None = None, asset
     # CryptoDataDownload names a volume after each side of the pair.
     sides = [column for column, name in fields.items() if re.fullmatch("volume[a-z0-9]{2,8}", name)]
     value = best(words.QUOTE_VOLUME)
-    if value is None and len(sides) == 2 and re.search("usd|eur|btc", fields[sides[1]]):
-        value = sides[1]
+    if value is None and len(sides) == 2:
+        value = next((side for quote in ("usd", "eur", "btc") for side in sides[::-1] if quote in fields[side]), None)
     volume = best(words.VOLUME + words.SIZE) if value is None else value
     adjusted = fields.get(close) in words.ADJUSTED
     high, low = (None, None) if adjusted else (best(words.HIGH), best(words.LOW))

@@ -1,6 +1,7 @@
 """Assets' names as the rest of Lockstep knows them: BTC for BTCUSDT, btc-usd, XBT/USD and Bitcoin."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -59,7 +60,19 @@ def asset_names(written: Iterable[str], keep: Sequence[str] = ()) -> dict[str, s
     Pairs lose the commonest quote currency, with all dollars counted as one. Other pairs keep theirs, as in
     ETH/BTC, and so does a pair of two currencies, or EURUSD would be taken for a token pegged to the euro.
     """
-    spellings = list(dict.fromkeys(written))
+    tidied = {name: name if name in keep else _tidy(name) for name in written}
+    names = _understood(list(dict.fromkeys(tidied.values())), keep)
+    return {name: names[tidy] for name, tidy in tidied.items()}
+
+
+def _tidy(name: str) -> str:
+    shown = re.sub(r"\x1b\[[\d;]*m", "", unicodedata.normalize("NFKC", name))
+    shown = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", shown).strip()
+    # An apostrophe is how a name that looks like a formula is written for a spreadsheet.
+    return re.sub(r"^'(?=\s*[=+@-])|(?<=\w)\.$", "", shown)
+
+
+def _understood(spellings: list[str], keep: Sequence[str]) -> dict[str, str]:
     options = {name: [] if name in keep else _splits(name) for name in spellings}
     support = Counter(quote for splits in options.values() for _, quote in splits)
     pairs = {
@@ -73,7 +86,7 @@ def asset_names(written: Iterable[str], keep: Sequence[str] = ()) -> dict[str, s
     ranked = [quote for quote, _ in Counter(quote for _, quote in pairs.values()).most_common()]
     usual = [quote for quote in ranked if quote == ranked[0] or {quote, ranked[0]} <= set(_DOLLARS)]
     quoted = set(pairs.values())
-    tickers = any(name.upper() in _FAMILIAR for name in spellings)
+    tickers = any(name.upper() in _FAMILIAR or _are_currencies(name[:3], name[3:]) for name in spellings)
     names, first_spelling = {}, dict[str, str]()
     for name in spellings:
         if name in pairs:
@@ -84,11 +97,14 @@ def asset_names(written: Iterable[str], keep: Sequence[str] = ()) -> dict[str, s
             found = name
         else:
             coin = None if name.isupper() and len(name) < 6 else _COINS.get(re.sub(r"[\W_]", "", name.lower()))
-            # An apostrophe is how a name that looks like a formula is written for a spreadsheet.
-            found = coin or _KRAKEN.get(name.upper()) or re.sub(r"^'(?=\s*[=+@-])", "", name)
+            found = coin or _KRAKEN.get(name.upper(), name)
             found = found.upper() if tickers and found.isascii() and found.isalnum() else found
         names[name] = first_spelling.setdefault(found.casefold(), found)
     return names
+
+
+def _are_currencies(base: str, quote: str) -> bool:
+    return base.upper() in _FIAT and quote.upper() in _FIAT
 
 
 def _splits(name: str) -> list[tuple[str, str]]:
@@ -101,7 +117,7 @@ def _splits(name: str) -> list[tuple[str, str]]:
     for quote in _QUOTES:
         if match := re.fullmatch(rf"([A-Z0-9]+)([-_/ ]?){quote}", text):
             base = match[1]
-            if base in _FIAT and quote in _FIAT:
+            if _are_currencies(base, quote):
                 return []
             if match[2] or len(base) > 1 or quote == "USDT":
                 found.append((_KRAKEN.get(base, base), _KRAKEN.get(quote, quote)))

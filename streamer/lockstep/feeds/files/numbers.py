@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -23,7 +24,7 @@ _LOST_MARK = r"^\d{1,3}([.,]\d{3}){4,}$"
 
 
 def looks_like_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?", re.sub(_DRESSING, "", cell)))
+    return bool(re.fullmatch(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?", re.sub(_DRESSING, "", normalize("NFKC", cell))))
 
 
 class NumberReader:

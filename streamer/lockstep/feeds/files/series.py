@@ -132,7 +132,7 @@ def _assets(table: Table, layout: Layout, asset: str, priced: Bools) -> list[tup
     if layout.asset is None:
         return [(asset, rows)]
     named = pl.DataFrame({"asset": table.text(layout.asset).gather(rows), "row": rows})
-    groups = named.group_by("asset", maintain_order=True).agg("row")
+    groups = named.group_by("asset").agg("row").sort("asset")
     found = {name: rows.to_numpy() for name, rows in zip(groups["asset"], groups["row"], strict=True)}
     if "" in found:
         raise table.fault(found[""][0], layout.asset, "names no asset. Fill it in, or delete the row.")

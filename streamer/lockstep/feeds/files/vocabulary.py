@@ -46,3 +46,7 @@ def plain(name: str) -> str:
 def find(names: Sequence[str], words: Sequence[str]) -> list[int]:
     """The positions of the plain names that are among `words`, best first."""
     return sorted((at for at, name in enumerate(names) if name in words), key=lambda at: words.index(names[at]))
+
+
+def is_total(cell: str) -> bool:
+    return bool(re.match(r"\s*(?i:(grand |sub)?totals?\b|summe\b|gesamt\b)|\s*[Ss]um\W*$", cell))
