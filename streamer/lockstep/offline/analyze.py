@@ -16,6 +16,7 @@ from lockstep.settings.root import Settings
 from lockstep.settings.section import MAX_WINDOW, MIN_WINDOW
 from lockstep.snapshot.record import to_json
 from lockstep.snapshot.snapshot import Snapshot
+from lockstep.wording import some_of
 
 
 def analyze(panel: Panel, settings: Settings, engines: Sequence[str] | None = None) -> Snapshot:
@@ -33,7 +34,13 @@ def analyze(panel: Panel, settings: Settings, engines: Sequence[str] | None = No
     with threadpool_limits(1):
         monitor.resume(panel)
         monitor.run_slow_jobs()
-        return monitor.snapshot()
+        snapshot = monitor.snapshot()
+    measured = snapshot.networks or snapshot.coupling or snapshot.trees or snapshot.nonlinear or snapshot.pairs
+    if not measured and all(trouble.state == "waiting" for trouble in snapshot.unavailable.values()):
+        left_out = some_of([f"{asset} ({reason})" for asset, reason in snapshot.excluded.items()], 4)
+        causes = [*shortfalls(snapshot), *([f"Left out: {left_out}."] if left_out else [])]
+        raise UserError(f"Nothing could be measured. {' '.join(causes)} Give a longer period or other assets.")
+    return snapshot
 
 
 def count_returns(panel: Panel, most: int) -> int:

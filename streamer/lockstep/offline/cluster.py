@@ -103,7 +103,7 @@ def _local_cluster(distributed: Any, workers: int) -> Any:
 
 def _connect(distributed: Any, target: Any) -> Any:
     try:
-        client = distributed.Client(target, timeout=10, set_as_default=False)
+        client = distributed.Client(target, timeout=PATIENCE_SECONDS / 3, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         cause = str(error).partition("\n")[0]
         raise UserError(f"Cannot reach a Dask scheduler at {target}: {cause}. Give it as tcp://HOST:8786.") from None

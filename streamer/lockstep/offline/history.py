@@ -1,6 +1,6 @@
-"""A replay's rows, kept on disk so that memory does not grow with them."""
+"""A replay's rows: on disk while it runs, so that memory does not grow with them, and then as history.csv."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, TextIO
 
 import msgspec
@@ -16,10 +16,8 @@ class Spool:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._columns: dict[str, None] = {}
 
     def add(self, row: Row) -> None:
-        self._columns |= dict.fromkeys(row[1])
         self._file.write(to_json(row) + b"\n")
 
     def __iter__(self) -> Iterator[Row]:
@@ -28,12 +26,8 @@ class Spool:
             time, readings = msgspec.json.decode(line)
             yield time, {name: value for name, value in readings.items() if value is not None}
 
-    def write_csv(self, file: TextIO) -> None:
-        write_header(file, ("time", *self._columns))
-        for time, readings in self:
-            cells = (_cell(readings.get(column)) for column in self._columns)
-            file.write(",".join((format_time(time), *cells)) + "\n")
 
-
-def _cell(value: float | None) -> str:
-    return "" if value is None else str(int(value)) if isinstance(value, int) else f"{value:.10g}"
+def write_history(file: TextIO, columns: list[str], rows: Iterable[Row]) -> None:
+    write_header(file, ("time", *columns))
+    for time, readings in rows:
+        file.write(",".join((format_time(time), *(str(readings.get(column, "")) for column in columns))) + "\n")

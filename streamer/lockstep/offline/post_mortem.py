@@ -1,13 +1,13 @@
 """A replay's files, and what they come to."""
 
 import tempfile
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from lockstep.offline.analyze import shortfalls
 from lockstep.offline.cluster import Cluster
-from lockstep.offline.history import Spool
+from lockstep.offline.history import Spool, write_history
 from lockstep.offline.job import Job
 from lockstep.offline.replay import Replay, Row
 from lockstep.snapshot.record import to_json
@@ -32,8 +32,45 @@ class PostMortem:
     snapshot: Snapshot
     before: Snapshot | None
     alerts: list[Alert]
+    moments: dict[str, Snapshot]
+    courses: dict[str, Course]
+    """By column of history, in the order in which they first appear."""
     notes: list[str]
-    courses: dict[str, Course] = field(default_factory=dict)
+
+
+def conduct(
+    job: Job, take: Callable[[Row], None], advance: Callable[[int], None], cluster: Cluster | None
+) -> PostMortem:
+    """Replay the job, handing each row of history to `take`."""
+    replay, courses = Replay(job), dict[str, Course]()
+    for row in replay.rows(advance, cluster):
+        take(row)
+        _follow(courses, row)
+    notes = job.notes + [
+        f"Already firing as the period opened, since {alert.time:%Y-%m-%d %H:%M} UTC: {alert.summary}"
+        for alert in replay.already_firing
+    ]
+    return PostMortem(replay.finish(), replay.before, replay.alerts, replay.moments, courses, notes)
+
+
+def write_results(
+    folder: Path, outcome: PostMortem, rows: Iterable[Row], title: str, understood: Sequence[str]
+) -> None:
+    """history.csv, alerts.jsonl and report.html. It goes through `rows` twice."""
+    with (folder / "history.csv").open("w", encoding="utf-8", newline="") as history:
+        write_history(history, list(outcome.courses), rows)
+    with (folder / "alerts.jsonl").open("wb") as lines:
+        lines.writelines(to_json(alert) + b"\n" for alert in outcome.alerts)
+    write_report(
+        folder / "report.html",
+        title=title,
+        snapshot=outcome.snapshot,
+        history=rows,
+        alerts=outcome.alerts,
+        moments=outcome.moments,
+        before=outcome.before,
+        notes=[*understood, *outcome.notes, *shortfalls(outcome.snapshot)],
+    )
 
 
 def write_post_mortem(
@@ -44,33 +81,11 @@ def write_post_mortem(
     advance: Callable[[int], None],
     cluster: Cluster | None = None,
 ) -> PostMortem:
-    """Replay the job, and write history.csv, alerts.jsonl and report.html."""
-    replay, courses = Replay(job), dict[str, Course]()
     with tempfile.TemporaryFile(dir=folder) as file:
         spool = Spool(file)
-        for row in replay.rows(advance, cluster):
-            spool.add(row)
-            _follow(courses, row)
-        with (folder / "history.csv").open("w", encoding="utf-8", newline="") as history:
-            spool.write_csv(history)
-        with (folder / "alerts.jsonl").open("wb") as lines:
-            lines.writelines(to_json(alert) + b"\n" for alert in replay.alerts)
-        snapshot = replay.finish()
-        notes = job.notes + [
-            f"Already firing as the period opened, since {alert.time:%Y-%m-%d %H:%M} UTC: {alert.summary}"
-            for alert in replay.already_firing
-        ]
-        write_report(
-            folder / "report.html",
-            title=title,
-            snapshot=snapshot,
-            history=spool,
-            alerts=replay.alerts,
-            moments=replay.moments,
-            before=replay.before,
-            notes=[*understood, *notes, *shortfalls(snapshot)],
-        )
-    return PostMortem(snapshot, replay.before, replay.alerts, notes, courses)
+        outcome = conduct(job, spool.add, advance, cluster)
+        write_results(folder, outcome, spool, title, understood)
+    return outcome
 
 
 def _follow(courses: dict[str, Course], row: Row) -> None:

@@ -10,11 +10,17 @@ from lockstep.settings.section import beside_config
 
 
 def _from_file(value: Any, info: ValidationInfo) -> Any:
-    """An inline table stays as it is. `"file.csv"` and `{ file = "file.csv", column = "name" }` are read."""
+    """Reads `"file.csv"` or `{ file = "file.csv", column = "name" }`. Puts an inline table's tickers in capitals."""
     if isinstance(value, str | Path):
         value = {"file": str(value)}
-    if not isinstance(value, dict) or not isinstance(value.get("file"), str):
+    if not isinstance(value, dict):
         return value
+    if not isinstance(value.get("file"), str):
+        # Only a config is typed by hand; other callers use the assets' own spelling.
+        names = [name.upper() if info.context and str(name).isalnum() else name for name in map(str, value)]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"{repeated[0]} is given twice; keep one")
+        return dict(zip(names, value.values(), strict=True))
     if unknown := sorted(value.keys() - {"file", "column", "decimal"}):
         raise ValueError(f"there is no setting {unknown[0]!r} beside `file`; choose from column, decimal")
     if value.get("decimal") not in (None, "point", "comma"):

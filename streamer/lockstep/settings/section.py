@@ -2,7 +2,7 @@
 
 import difflib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -48,12 +48,39 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _name_unknown_keys(cls, table: Any) -> Any:
+        table = _in_usual_case(table, cls)
         for key in table if isinstance(table, dict) else ():
             if key not in cls.model_fields:
                 close = difflib.get_close_matches(key.lower(), cls.model_fields, n=1)
                 hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(cls.model_fields)}"
                 raise ValueError(f"there is no setting {key!r}; {hint}")
         return table
+
+
+def _in_usual_case(value: Any, kind: Any) -> Any:
+    """Settings' names, and the words that they choose from, may be typed in any case. Other text is left alone."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        typed = value.strip().lower() if isinstance(value, str) else None
+        return next((choice for choice in arguments if str(choice).lower() == typed), value)
+    if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, Section):
+        table: dict[str, Any] = {}
+        for key, inner in value.items():
+            name = str(key).strip().lower().replace("-", "_")
+            field = kind.model_fields.get(name)
+            table = overlay(table, {name: _in_usual_case(inner, field.annotation)} if field else {key: inner})
+        return table
+    if origin is dict:
+        return (
+            {key: _in_usual_case(inner, arguments[1]) for key, inner in value.items()}
+            if isinstance(value, dict)
+            else value
+        )
+    if origin is tuple:
+        return [_in_usual_case(inner, arguments[0]) for inner in value] if isinstance(value, list) else value
+    for argument in arguments:
+        value = _in_usual_case(value, argument)
+    return value
 
 
 def overlay(base: dict[str, Any], top: dict[str, Any]) -> dict[str, Any]:

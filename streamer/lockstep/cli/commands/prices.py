@@ -15,6 +15,7 @@ def prices(
     files: Annotated[list[Path] | None, Parameter(help="Price files or folders. Without any, the stored bars.")] = None,
     /,
     *,
+    long: Annotated[bool, Parameter(help="A row for each asset and bar, with its traded value.")] = False,
     config: Config = None,
     data_dir: DataDir = None,
     monitor: MonitorName = None,
@@ -24,7 +25,7 @@ def prices(
 ) -> None:
     """Print the bars as Lockstep reads them, as one clean wide CSV."""
     from lockstep.cli.inputs import Inputs
-    from lockstep.feeds.files.write import write_wide
+    from lockstep.feeds.files.write import write_long, write_wide
     from lockstep.offline.setup import within
     from lockstep.settings.root import load_settings
 
@@ -37,7 +38,7 @@ def prices(
 
         panel = stored_bars(settings, monitor)
     try:
-        write_wide(within(panel, *span), sys.stdout)
+        (write_long if long else write_wide)(within(panel, *span), sys.stdout)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it exits.

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 
 from lockstep.cli.summary import alerts, print_summary
 from lockstep.cli.summary.layout import heading, note, table
+from lockstep.cli.summary.output import print_parts
 from lockstep.offline.post_mortem import PostMortem
 from lockstep.snapshot.networks import NetworkSection
 from lockstep.snapshot.signals import Alert
@@ -27,7 +28,7 @@ _FOLLOWED = {
 def print_post_mortem(outcome: PostMortem) -> None:
     """The last bar's picture, then the period."""
     print_summary(outcome.snapshot)
-    _print([*_courses(outcome), *_leaders(outcome), *alerts.describe(outcome.alerts)])
+    print_parts([*_courses(outcome), *_leaders(outcome), *alerts.describe(outcome.alerts)])
 
 
 def print_fleet(fired: Mapping[str, Sequence[Alert]]) -> None:
@@ -35,14 +36,7 @@ def print_fleet(fired: Mapping[str, Sequence[Alert]]) -> None:
     for name, found in fired.items():
         severities = [alert.severity for alert in found if alert.state == "firing"]
         rows.append((name, *(str(severities.count(severity)) for severity in ("critical", "warning", "info"))))
-    _print([heading("Alerts fired"), table(("monitor", "critical", "warning", "info"), rows)])
-
-
-def _print(parts: Sequence[RenderableType]) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.width = min(console.width, 110)
-    for part in (*parts, ""):
-        console.print(part)
+    print_parts([heading("Alerts fired"), table(("monitor", "critical", "warning", "info"), rows)])
 
 
 def _courses(outcome: PostMortem) -> Iterator[RenderableType]:

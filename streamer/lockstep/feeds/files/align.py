@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from lockstep.bars.panel import Panel
 from lockstep.bars.rule import BarRule
 from lockstep.errors import UserError
 from lockstep.feeds.files.account import Account
-from lockstep.feeds.files.cadence import Cadence, bar_for_trades, closures, find_cadence, floor
+from lockstep.feeds.files.cadence import Cadence, bar_for_trades, closures, distinct, find_cadence, floor
 from lockstep.feeds.files.duplicates import merge
 from lockstep.feeds.files.hints import Hints
 from lockstep.feeds.files.series import Series, Sheet
@@ -23,11 +22,14 @@ from lockstep_core.arrays import Ints
 MAX_CELLS = 250_000_000
 _MOST_EMPTY_ROWS = 2_000_000
 
+# A row or two this far from all the rest have a mistyped year.
+_STRAY_GAP = 300 * DAY
+
 
 def align(sheets: Sequence[Sheet], hints: Hints, account: Account) -> Panel:
     if hints.bar == "rows":
         rows = _merged([(sheet, series) for sheet in sheets for series in sheet.series], hints, account)
-        return _uneven_panel(_priced(rows, account), np.unique(np.concatenate([sheet.times for sheet in sheets])))
+        return _uneven_panel(_priced(rows, account), distinct(*(sheet.times for sheet in sheets)))
     rule = _rule(hints.bar) if hints.bar else None
     if rule and rule.sampling != "clock":
         return _trade_bars([series for sheet in sheets for series in sheet.series], rule, account)
@@ -49,7 +51,7 @@ def align(sheets: Sequence[Sheet], hints: Hints, account: Account) -> Panel:
         made = _trade_bars([series for sheet in ticks for series in sheet.series], BarRule("clock", bar), account)
         parts += [(ticks[0], series) for series in _series_of(made)]
     merged = _priced(_merged(parts, hints, account), account)
-    times = _with_outages(_opens(merged), bar, account)
+    times = _with_outages(distinct(*(series.times for series in merged)), bar, account)
     ends = times + bar
     ends[:-1] = times[1:] if bar >= 28 * DAY else np.minimum(ends[:-1], times[1:])
     return _panel(merged, times, ends)
@@ -81,7 +83,7 @@ def _cadences(sheets: Sequence[Sheet]) -> list[Cadence | None]:
     found = [_cadence(sheet) if len(sheet.times) > 2 else None for sheet in sheets]
     short = [at for at, sheet in enumerate(sheets) if len(sheet.times) <= 2]
     if short:
-        times = np.unique(np.concatenate([sheet.times for sheet in sheets]))
+        times = distinct(*(sheet.times for sheet in sheets))
         usual = next(filter(None, found), None) or (find_cadence(times) if len(times) > 1 else None)
         if len(times) < 2:
             raise UserError(f"{sheets[0].table.path} has only one time, which gives no bar length. Give more rows.")
@@ -94,7 +96,7 @@ def _cadence(sheet: Sheet) -> Cadence | None:
     cadence = find_cadence(sheet.times)
     if cadence and sheet.may_be_trades and cadence.bar < MINUTE:
         sized = any(not np.isnan(series.traded).all() for series in sheet.series)
-        if sized or any(len(np.unique(series.times)) < len(series) for series in sheet.series):
+        if sized or any(len(distinct(series.times)) < len(series) for series in sheet.series):
             return None
     return cadence
 
@@ -209,10 +211,6 @@ def _priced(found: Sequence[Series], account: Account) -> list[Series]:
     return priced
 
 
-def _opens(merged: Sequence[Series]) -> Ints:
-    return pl.Series(np.concatenate([series.times for series in merged])).unique().sort().to_numpy(writable=True)
-
-
 def _uneven_panel(merged: Sequence[Series], times: Ints) -> Panel:
     """Each bar lasts until the next opens, as bars in event time do."""
     last = int(np.median(np.diff(times))) if len(times) > 1 else 1
@@ -240,7 +238,8 @@ def _with_outages(opens: Ints, bar: int, account: Account) -> Ints:
         account.say("The market shuts at times, such as weekends. Those times are not bars, and not outages.")
     missing[shut] = 0
     rows = len(opens) + int(missing.sum())
-    if missing.sum() > max(_MOST_EMPTY_ROWS, len(opens)):
+    stray = max(missing[:2].max(initial=0), missing[-2:].max(initial=0)) > max(_STRAY_GAP // bar, 10 * len(opens))
+    if stray or missing.sum() > max(_MOST_EMPTY_ROWS, len(opens)):
         before, after = opens[missing.argmax() :][:2].tolist()
         raise UserError(
             f"There are no prices between {format_time(before)} and {format_time(after)}, a gap of "

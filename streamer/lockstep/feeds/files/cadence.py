@@ -46,9 +46,15 @@ def floor(times: Ints, bar: int) -> Ints:
     return (times - origin) // bar * bar + origin
 
 
+def distinct(*times: Ints) -> Ints:
+    """In order and once each. Several times faster than `np.unique`, which hashes."""
+    ordered = np.sort(np.concatenate(times))
+    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+
+
 def _commonest(values: Ints) -> tuple[int, float]:
-    distinct, counts = np.unique(values, return_counts=True)
-    return int(distinct[counts.argmax()]), float(counts.max() / len(values))
+    kinds, counts = np.unique(values, return_counts=True)
+    return int(kinds[counts.argmax()]), float(counts.max() / len(values))
 
 
 def find_cadence(times: Ints) -> Cadence | None:
@@ -99,12 +105,13 @@ def closures(opens: Ints, bar: int) -> Bools:
     saturday_bars = np.count_nonzero((_SATURDAY_NOON - opens) % WEEK < bar)
     weekends = np.count_nonzero(gaps & over_saturday & (lengths >= 40 * HOUR)) > 4 * saturday_bars
     hours_open = np.unique(opens % DAY // max(bar, HOUR)).size * max(bar, HOUR)
-    nights = np.count_nonzero(gaps & (lengths >= 4 * HOUR))
-    nightly = hours_open <= 20 * HOUR and nights >= max(2, np.unique(opens // DAY).size // 2)
-    if nightly or (weekends and bar == DAY):
-        return gaps
-    # A market that trades round the clock on weekdays can still have an outage of a few hours.
-    shut: Bools = gaps & weekends & ((lengths >= 8 * HOUR) | _recurs(starts, lengths))
+    # Sessions open at one time of day, give or take summer time. Breaks in a recording do not.
+    mornings = np.bincount(opens[1:][gaps & (lengths >= 4 * HOUR)] % DAY // (15 * MINUTE), minlength=1)
+    nightly = hours_open <= 20 * HOUR and mornings.max() >= max(2, np.unique(opens // DAY).size // 3)
+    if not (nightly or (weekends and hours_open > 20 * HOUR)):
+        return np.zeros(len(starts), bool)
+    # Such a market can still have an outage of a few hours.
+    shut: Bools = gaps & ((lengths >= 6 * HOUR) | _recurs(starts, lengths))
     return shut
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
 from typing import get_args
 
 from lockstep.feeds.files.hints import DateOrder
@@ -13,6 +14,7 @@ _WEEKDAY_OR_ORDINAL = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)
 _EPOCH = date(1970, 1, 1)
 
 
+@lru_cache(maxsize=1 << 16)
 def day_number(text: str, order: DateOrder) -> int | None:
     """Days since 1970, or None if it is no date. `order` matters only where the spelling leaves it open."""
     text = _WEEKDAY_OR_ORDINAL.sub(" ", text.lower())

@@ -14,7 +14,7 @@ _KRAKEN = {"XBT": "BTC", "XDG": "DOGE"}
 _COINS = {
     "bitcoin": "BTC", "ethereum": "ETH", "tether": "USDT", "tetherusdt": "USDT", "usdcoin": "USDC",
     "binancecoin": "BNB", "binanceusd": "BUSD", "solana": "SOL", "ripple": "XRP", "cardano": "ADA",
-    "dogecoin": "DOGE", "tron": "TRX", "toncoin": "TON", "polkadot": "DOT", "litecoin": "LTC", "chainlink": "LINK",
+    "dogecoin": "DOGE", "tron": "TRX", "polkadot": "DOT", "litecoin": "LTC", "chainlink": "LINK",
     "avalanche": "AVAX", "shibainu": "SHIB", "bitcoincash": "BCH", "stellar": "XLM", "monero": "XMR",
     "uniswap": "UNI", "cosmos": "ATOM", "ethereumclassic": "ETC", "wrappedbitcoin": "WBTC", "paxgold": "PAXG",
     "tethergold": "XAUT", "trueusd": "TUSD",
@@ -23,6 +23,7 @@ _WHOLE = {*MemberSettings().pegged, *MemberSettings().wrapped}
 """Tickers such as TUSD and WBTC, which only look like pairs."""
 _FAMILIAR = {*_COINS.values(), *_WHOLE}
 
+_PERPETUAL = re.compile(r"(:[A-Z]+|\.P|[-_]?(PERP|SWAP))$")
 _NOT_A_NAME = re.compile(
     r"(?<![^\W_])("
     r"(\d\d?[-_.]){0,2}(19|20)\d\d([-_.]?\d\d?){0,2}(_to)?|\d+(m|min|h|d|w)|daily|hourly|minute|weekly|max|part[-_]?\d+"
@@ -36,15 +37,19 @@ _NOT_A_NAME = re.compile(
 
 def name_in_path(stem: str, folder: str) -> str:
     """The pair or name that a file is called after, or else its folder, without vendors, bar lengths and dates."""
-    for text in (stem, folder):
+    if re.fullmatch("[A-Z]{1,5}", stem):
+        return stem
+    names_an_asset = folder.isupper() or "=" in folder or _COINS.get(folder.lower(), folder.upper()) in _FAMILIAR
+    for text in (stem, folder) if names_an_asset or _splits(folder) else (stem,):
         tokens: list[str] = re.findall(r"[^\W_]+", text.upper())
         for at, token in enumerate(tokens):
             if at and token in _QUOTES and (token not in _COINS.values() or tokens[at - 1] in _FAMILIAR | {"XBT"}):
                 base = tokens[at - 1]
                 if not _NOT_A_NAME.fullmatch(base) and (token in _DOLLARS or not _is_quoted(tokens, at)):
                     return f"{_COINS.get(base.lower(), base)}-{token}"
-            if _splits(token):
-                return token
+            # MetaTrader adds the bar's minutes.
+            if _splits(pair := re.sub(r"(?<=[A-Z]{6})\d+$", "", token)):
+                return pair
         if name := re.sub(r"[-_ ,.]{2,}", " ", _NOT_A_NAME.sub("", text)).strip("-_ ,."):
             return name
     return stem
@@ -83,6 +88,9 @@ def _understood(spellings: list[str], keep: Sequence[str]) -> dict[str, str]:
     if 2 * len(pairs) < len(spellings):
         # Among plain tickers, GBTC and LUSD are tickers too.
         pairs = {name: pair for name, pair in pairs.items() if not name.isalnum() or pair[0] in _FAMILIAR}
+    # A perpetual future beside its spot market is another asset.
+    spot = {pair for name, pair in pairs.items() if not _PERPETUAL.search(name)}
+    pairs = {name: pair for name, pair in pairs.items() if not (_PERPETUAL.search(name) and pair in spot)}
     ranked = [quote for quote, _ in Counter(quote for _, quote in pairs.values()).most_common()]
     usual = [quote for quote in ranked if quote == ranked[0] or {quote, ranked[0]} <= set(_DOLLARS)]
     quoted = set(pairs.values())
@@ -109,7 +117,7 @@ def _are_currencies(base: str, quote: str) -> bool:
 
 def _splits(name: str) -> list[tuple[str, str]]:
     """Each way to read a name as a base and a quote currency."""
-    text = re.sub(r"^[A-Z]+:(?=.{5})|:[A-Z]+$|\.P$|[-_]?(PERP|SWAP)$", "", name).upper()
+    text = re.sub(r"^[A-Z]+:(?=.{5})", "", _PERPETUAL.sub("", name)).upper()
     text = re.sub(r"^X([A-Z]{3})Z(USD|EUR|GBP|CAD|JPY)$", r"\1\2", text)
     if text in _WHOLE:
         return []

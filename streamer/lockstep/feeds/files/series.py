@@ -9,6 +9,7 @@ import polars as pl
 
 from lockstep.feeds.files import vocabulary as words
 from lockstep.feeds.files.account import Account
+from lockstep.feeds.files.cadence import distinct
 from lockstep.feeds.files.hints import Hints
 from lockstep.feeds.files.layout import Layout, Quote, find_layout
 from lockstep.feeds.files.numbers import NumberReader
@@ -89,7 +90,7 @@ def read_sheet(
     sheet = Sheet(
         replace(table, cells=pl.DataFrame()),
         _with_volumes(table, numbers, times, series, layout, account),
-        np.unique(times),
+        distinct(times),
         layout.may_be_trades,
         hints.stamps == "close" if hints.stamps else plain(table.names[layout.time]) in words.CLOSE_TIME,
         layout.kind == "wide",
@@ -161,6 +162,7 @@ def _with_volumes(
     account: Account,
 ) -> list[Series]:
     series = []
+    from_yahoo = bool(table.tickers or {*map(plain, table.names)} & {"adjclose", "dividends"})
     extras: dict[Quote, tuple[Floats, Bools]] = {}
     for name, quote, closes, rows in found:
         if quote not in extras:
@@ -172,8 +174,8 @@ def _with_volumes(
         volumes, absurd = extras[quote]
         rows = rows[~absurd[rows]]
         volume = volumes[rows]
-        # Yahoo gives a coin's volume in whole dollars.
-        is_value = quote.volume_is_value or (name.upper().endswith("-USD") and not (volume % 1 > 0).any())
+        # Yahoo gives a coin's volume in dollars, and a share's in shares.
+        is_value = quote.volume_is_value or (from_yahoo and name.upper().endswith("-USD"))
         traded = volume if is_value else volume * closes[rows]
         series.append(Series(name, times[rows], closes[rows], traded, table.lines[rows]))
     return series

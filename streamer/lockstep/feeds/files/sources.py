@@ -18,6 +18,8 @@ PARQUET = (".parquet", ".pq")
 FEATHER = (".feather", ".arrow", ".ipc")
 JSON = (".json", ".jsonl", ".ndjson")
 _READABLE = (".csv", ".tsv", ".txt", ".gz", ".zip", *PARQUET, *FEATHER, *JSON)
+# freqtrade keeps these beside the candles of futures.
+_NOT_PRICES = ("-funding_rate", "-mark", "-index", "-premiumIndex")
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
@@ -74,9 +76,10 @@ def _archive(path: Path, passed_over: list[str]) -> Iterator[Source]:
 def _wanted(path: PurePath, passed_over: list[str]) -> bool:
     if any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts):
         return False
-    if path.suffix.lower() not in _READABLE:
+    wanted = path.suffix.lower() in _READABLE and not path.stem.endswith(_NOT_PRICES)
+    if not wanted:
         passed_over.append(str(path))
-    return path.suffix.lower() in _READABLE
+    return wanted
 
 
 def _contents(path: PurePath, file: IO[bytes]) -> bytes:

@@ -94,6 +94,12 @@ def _counted(table: Table, column: int, text: pl.Series, hints: Hints) -> Stamps
 
 
 def _written(table: Table, column: int, text: pl.Series, hints: Hints) -> Stamps:
+    # Most files are in ISO 8601 throughout, which polars reads many times faster.
+    if iso := re.fullmatch(r"(?:19|20)\d\d-\d\d-\d\d([T ])[\d:.]{8,}(Z|\+00:00|)", text[0]):
+        times = text.str.to_datetime(f"%Y-%m-%d{iso[1]}%H:%M:%S%.f{iso[2]}", time_unit="ms", strict=False, cache=False)
+        if times.null_count() == (text == "").sum() and times.dt.year().is_between(1900, 2099).all():
+            offsets = pl.repeat(0 if iso[2] else None, len(text), dtype=pl.Int64, eager=True)
+            return _in_utc(times.dt.epoch("ms"), offsets, hints, [])
     if not text.head(HEAD_ROWS).str.contains(r"^\d{4}-\d\d-\d\d([T ]\d\d:|$)").all() or text.str.ends_with("M").any():
         text = text.str.replace(r"^(\d{8})[T ]?(\d\d)(\d\d)(Z|$)", "$1 $2:$3$4")
         text = text.str.replace(r"^(\d{8})[T ]?(\d\d)(\d\d)(\d\d)(Z|$)", "$1 $2:$3:$4$5")

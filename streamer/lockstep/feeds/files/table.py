@@ -89,7 +89,7 @@ def delimited_table(source: Source) -> Table:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:
-        separator = statistics.mode(sniffer.sniff(line, _SEPARATORS).delimiter for line in split[-21:])
+        separator = statistics.mode(sniffer.sniff(line, _SEPARATORS).delimiter for line in split[-7:])
         width = max(map(len, csv.reader(head, delimiter=separator))) + 1
         cells = pl.read_csv(
             text.encode(),

@@ -1,0 +1,81 @@
+"""Holdings, market values and the config, as users save and type them."""
+
+import pytest
+
+from lockstep.errors import UserError
+from lockstep.settings.root import load_settings
+from tests.support.outside import shared_data
+from tests.support.price_files import write
+
+HELD = {"BTC": 1.5, "ETH": 1200.25}
+
+
+def monitor(folder, setting, text=""):
+    config, _ = write(folder, {"conf/lockstep.toml": f"[monitors.m]\n{setting}\n", "conf/a.csv": text})
+    return load_settings(config).monitors["m"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "asset,units\nBTC,1.5\nETH,1200.25\n",
+        "BTC,1.5\nETH,1200.25",
+        "\ufeffMein Depot\r\n\r\nWährung;Anzahl\r\nbtc;1,5\r\n;\r\neth;1.200,25\r\nSumme;1.201,75\r\n",
+        'Quantity, Coin ,\n1.5,BTC/USDT,\n"1,200.25",ETH/USDT,\n',
+        "Name,Symbol,Price,Amount,Value (USD)\nBitcoin,BTC,60000,1.5,90000\nEthereum,ETH,1,1200.25,1200.25\nTotal,,,,9\n",
+        "wallet,asset,balance\ncold,BTC,1\nhot,Bitcoin,0.5\nhot,ETH,1200.25\n",
+    ],
+)
+def test_holdings(tmp_path, text):
+    assert monitor(tmp_path, 'holdings = "a.csv"', text).holdings == HELD
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("asset,weight\nBTC,0.6\nETH,0.4\n", "units held, not their value or weight"),
+        ("asset,cold,hot\nBTC,1,2\n", r"'cold', 'hot'.*column = "),
+        ("asset,units\nBTC,\nETH,2\n", "line 2.*no amount of BTC"),
+        ("BTC,lots\nETH,2\n", "line 1.*not a number"),
+        ("asset,units\nBTC,1,5\nETH,2\n", "line 2.*beyond the header"),
+        ("asset;units\nBTC;1,500\n", 'line 2.*decimal = "point"'),
+        ("asset,units\n", "no rows"),
+    ],
+)
+def test_holdings_that_are_unclear(tmp_path, text, message):
+    with pytest.raises(UserError, match=f"holdings: .*{message}"):
+        monitor(tmp_path, 'holdings = "a.csv"', text)
+
+
+def test_the_column_and_the_mark_can_be_named(tmp_path):
+    setting = 'holdings = { file = "a.csv", column = "Hot", decimal = "comma" }'
+    assert monitor(tmp_path, setting, "asset;cold;hot\nBTC;9;1,500\n").holdings == {"BTC": 1.5}
+
+
+def test_market_values(tmp_path):
+    text = "Rank,Name,Symbol,Price,Market Cap,Market cap rank\n1,Bitcoin,btc,$60000,$1.2T,1\n2,New,NEW,$1,,2\n"
+    assert monitor(tmp_path, 'members.market_values = "a.csv"', text).members.market_values == {"BTC": 1.2e12}
+    with pytest.raises(UserError, match=r"line 3.*listed twice"):
+        monitor(tmp_path, 'members.market_values = "a.csv"', "symbol,cap\nUNI,5\nUNI,7\n")
+
+
+def test_of_market_values_by_date_the_latest_are_used_and_that_is_said(tmp_path, capsys):
+    setting = f'members.market_values = "{shared_data("market_caps_2021.csv")}"'
+    values = monitor(tmp_path, setting).members.market_values
+    assert (len(values), values["BTC"]) == (277, 901_558_072_619)
+    assert "cap_usd_2021-12-17" in capsys.readouterr().err
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(UserError, match=r"Cannot read .*conf/b\.csv"):
+        monitor(tmp_path, 'holdings = "b.csv"')
+
+
+def test_the_config_may_be_typed_in_any_case(tmp_path):
+    clean = '[http]\nport = 1\n[monitors.Mine]\nbar = "1m"\nengines = ["trees"]\nholdings = {BTC = 1}\n'
+    clean += 'members.pegged = ["DAI"]\ncoupling.short_window = 99\n'
+    typed = '[HTTP]\nPort = 1\n[Monitors.Mine]\nBAR = "1m"\nEngines = ["Trees"]\nHoldings = {btc = 1}\n'
+    typed += 'Members.Pegged = ["dai"]\nCoupling.Short-Window = 99\n'
+    one, other = write(tmp_path, {"clean.toml": clean, "typed.toml": "\ufeff" + typed.replace("\n", "\r\n")})
+    assert load_settings(other) == load_settings(one)
+    assert load_settings(other, {"http": {"port": 2}}).http.port == 2
