@@ -22,7 +22,7 @@ def monitor(folder, setting, text=""):
         "BTC,1.5\nETH,1200.25",
         "\ufeffMein Depot\r\n\r\nWährung;Anzahl\r\nbtc;1,5\r\n;\r\neth;1.200,25\r\nSumme;1.201,75\r\n",
         'Quantity, Coin ,\n1.5,BTC/USDT,\n"1,200.25",ETH/USDT,\n',
-        "Name,Symbol,Price,Amount,Value (USD)\nBitcoin,BTC,60000,1.5,90000\nEthereum,ETH,1,1200.25,1200.25\nTotal,,,,9\n",
+        "Name,Symbol,Price,Amount,Value (USD)\nBitcoin,BTC,60000,1.5,90000\nEther,ETH,1,1200.25,9\nTotal,,,,9\n",
         "wallet,asset,balance\ncold,BTC,1\nhot,Bitcoin,0.5\nhot,ETH,1200.25\n",
     ],
 )

@@ -48,8 +48,8 @@ def floor(times: Ints, bar: int) -> Ints:
 
 def distinct(*times: Ints) -> Ints:
     """In order and once each. Several times faster than `np.unique`, which hashes."""
-    ordered = np.sort(np.concatenate(times))
-    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+    ordered: Ints = np.sort(np.concatenate(times))
+    return ordered[np.flatnonzero(np.diff(ordered, prepend=ordered[:1] - 1))]
 
 
 def _commonest(values: Ints) -> tuple[int, float]:
