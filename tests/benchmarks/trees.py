@@ -1,5 +1,6 @@
 """A slide of each correlation matrix, its tree, and the bootstrap."""
 
+import time
 from functools import partial
 
 import networkx as nx
@@ -7,37 +8,45 @@ import numpy as np
 from scipy.stats import kendalltau
 
 from lockstep_core import Correlation, spanning_tree, tree_reliability
-from lockstep_core.correlation.engine import METHODS, correlate
+from lockstep_core.correlation.engine import correlate
+from tests.benchmarks.inputs import SIZES, label, returns_for, slides_for
 from tests.benchmarks.timing import Comparison, peer_seconds, seconds_each, slide_seconds
-from tests.support.markets import tied_returns
 
-ASSETS, WINDOW, SAMPLED_PAIRS = 261, 8_760, 1_000
+SAMPLED_PAIRS = 1_000
 
 
 def comparisons():
-    rows = tied_returns(WINDOW + 1_000, ASSETS)
-    window, size = rows[-WINDOW:], f"{ASSETS} × {WINDOW:,}"
-    columns, pairs = window.T.copy(), np.transpose(np.triu_indices(ASSETS, 1))
-    sample = np.random.default_rng(0).choice(pairs, SAMPLED_PAIRS, replace=False)
-    scipy = len(pairs) * seconds_each(lambda pair: kendalltau(columns[pair[0]], columns[pair[1]]), sample)
-    extrapolated = f"SciPy timed on {SAMPLED_PAIRS:,} of the {len(pairs):,} pairs"
-    slides = {method: slide_seconds(Correlation(ASSETS, WINDOW, method), rows) for method in METHODS}
-    yield Comparison(f"Kendall matrix, a slide, {size}", slides["kendall"], "SciPy kendalltau", scipy, extrapolated)
-    afresh = peer_seconds(partial(correlate, window), repeats=1)
-    yield Comparison(f"Kendall matrix from nothing, {size}", afresh, "SciPy kendalltau", scipy, extrapolated)
-    pearson = peer_seconds(partial(np.corrcoef, columns))
-    yield Comparison(f"Pearson matrix, a slide, {size}", slides["pearson"], "NumPy corrcoef", pearson)
-    fechner = peer_seconds(partial(_numpy_fechner, window))
-    yield Comparison(f"Fechner matrix, a slide, {size}", slides["fechner"], "NumPy signs and product", fechner)
-    matrix = correlate(window).matrix
-    kruskal = peer_seconds(partial(nx.maximum_spanning_tree, nx.from_numpy_array(matrix)))
-    yield Comparison(
-        f"spanning tree, {ASSETS} assets", seconds_each(spanning_tree, [matrix] * 200), "networkx", kruskal
-    )
-    bootstrap = peer_seconds(partial(tree_reliability, window, matrix=matrix), repeats=1)
+    correlate(returns_for(2, 100)[0])
+    for n_assets, window in SIZES:
+        rows, kind = returns_for(n_assets, window + slides_for(n_assets))
+        yield from _comparisons(rows, window, f"{label(n_assets, window)}, {kind}")
+
+
+def _comparisons(rows, window, size):
+    n_assets = rows.shape[1]
+    # The peers get no unknowns, which spares them their slow paths.
+    columns, pairs = np.nan_to_num(rows[-window:]).T.copy(), np.transpose(np.triu_indices(n_assets, 1))
+    sample = np.random.default_rng(0).permutation(pairs)[:SAMPLED_PAIRS]
+    each_pair = seconds_each(lambda pair: kendalltau(columns[pair[0]], columns[pair[1]]), sample)
+    scipy = ("SciPy kendalltau", len(pairs) * each_pair, f"SciPy timed on {len(sample):,} of {len(pairs):,} pairs")
+
+    engine, start = Correlation(n_assets, window), time.perf_counter()
+    engine.extend(rows[:window])
+    yield Comparison(f"Kendall matrix from nothing, {size}", time.perf_counter() - start, *scipy)
+    slide = seconds_each(lambda row: (engine.update(row), engine.result()), rows[window:])
+    yield Comparison(f"Kendall matrix, a slide, {size}", slide, *scipy)
+    for method, refit in (("pearson", np.corrcoef), ("fechner", _numpy_fechner)):
+        slide = slide_seconds(Correlation(n_assets, window, method), rows)
+        peer = peer_seconds(partial(refit, columns))
+        yield Comparison(f"{method.capitalize()} matrix, a slide, {size}", slide, "NumPy refit", peer)
+
+    matrix = engine.result().matrix
+    kruskal = peer_seconds(partial(nx.maximum_spanning_tree, nx.from_numpy_array(matrix)), repeats=1)
+    yield Comparison(f"spanning tree, {size}", seconds_each(spanning_tree, [matrix] * 200), "networkx", kruskal)
+    bootstrap = peer_seconds(partial(tree_reliability, rows[-window:], matrix=matrix), repeats=1)
     yield Comparison(f"Kendall tree's reliability, 200 resamples, {size}", bootstrap)
 
 
-def _numpy_fechner(window):
-    signs = np.sign(window - window.mean(axis=0)).astype(np.float32)
-    return signs.T @ signs / len(signs)
+def _numpy_fechner(columns):
+    signs = np.sign(columns - columns.mean(axis=1, keepdims=True)).astype(np.float32)
+    return signs @ signs.T / signs.shape[1]

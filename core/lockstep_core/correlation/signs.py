@@ -7,7 +7,6 @@ of places where both are not zero, less twice the count of those where they diff
 The two innermost steps are portable LLVM vector code, because numba finds neither by itself.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from lockstep_core.arrays import Floats, Ints
+from lockstep_core.arrays import Floats, Ints, aligned_zeros
 from lockstep_core.jit import kernel, summing_kernel
 
 Bits = NDArray[np.uint64]
@@ -26,7 +25,6 @@ Table = NDArray[Any]
 
 WORD = 64
 _LANES = 8
-_CACHE_LINE = 64
 _NONZERO, _POSITIVE = 0, 1
 
 # This many words of a few hundred assets stay in the second-level cache.
@@ -37,15 +35,8 @@ def words_for(slots: int) -> int:
     return -(-slots // WORD)
 
 
-def _aligned_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> NDArray[Any]:
-    """A vector that straddles two cache lines costs two loads."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    spare = np.zeros(size + _CACHE_LINE, np.uint8)
-    return spare[-spare.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
-
-
 def blank_bits(n_assets: int, words: int) -> Bits:
-    return _aligned_zeros((-(-n_assets // _LANES), words, 2, _LANES), np.uint64)
+    return aligned_zeros((-(-n_assets // _LANES), words, 2, _LANES), np.uint64)
 
 
 def blank_counts(n_assets: int) -> Ints:
@@ -60,7 +51,7 @@ def mirrored(counts: Ints, n_assets: int) -> Ints:
 
 
 def table_of(rows: NDArray[Any], dtype: type[np.floating] = np.float64) -> Table:
-    table = _aligned_zeros((rows.shape[1], words_for(len(rows)) * WORD), dtype)
+    table = aligned_zeros((rows.shape[1], words_for(len(rows)) * WORD), dtype)
     table[:, len(rows) :] = np.nan
     table[:, : len(rows)] = rows.T
     return table
