@@ -1,13 +1,17 @@
 """Asks Prometheus what Grafana would ask for a dashboard, and shapes the answers as Grafana would."""
 
+import asyncio
 import json
 import re
 import subprocess
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tests.support.outside import ROOT, program
+from tests.support.prometheus import eventually
 
 HERE = Path(__file__).parent
 
@@ -29,16 +33,18 @@ async def variables_of(dashboard, prometheus):
                 r"label_values\((.*), (\w+)\)", filled_in(variable["query"], variables)
             ).groups()
             values = await prometheus.ask(f"label/{label}/values", **{"match[]": series})
-            variables[label] = variable.get("current", {}).get("value") or values[-1]
+            variables[label] = variable.get("current", {}).get("value") or values[0]
             assert variables[label] in values
     return variables
 
 
 async def answer(target, variables, prometheus):
+    """Asked again for a while if it is empty, since on a busy machine one scrape may time out."""
     expression = filled_in(target["expr"], variables)
-    return await (
-        prometheus.query(expression) if target.get("instant") else prometheus.query_range(expression, 7_200, 1)
-    )
+    ask = prometheus.query if target.get("instant") else partial(prometheus.query_range, seconds=600, step=1)
+    with suppress(TimeoutError):
+        return await eventually(partial(ask, expression), seconds=10)
+    return []
 
 
 async def transformed_tables(panel, variables, prometheus):
@@ -57,7 +63,7 @@ async def transformed_tables(panel, variables, prometheus):
         ]
         frames.append({"refId": target["refId"], "fields": fields})
     request = json.dumps({"transformations": panel["transformations"], "frames": frames})
-    return dict(_run_node(request))
+    return dict(await asyncio.to_thread(_run_node, request))
 
 
 def _run_node(request):

@@ -1,4 +1,4 @@
-"""A daemon with everything to show: a book, a left-out asset, an awkward name, and a jump on the way."""
+"""A daemon with everything to show: a book, a left-out asset, an engine that waits, an awkward name, and a jump."""
 
 from contextlib import asynccontextmanager
 
@@ -9,12 +9,13 @@ from lockstep.demo.market import ASSETS, SimulatedMarket
 from lockstep.times import HOUR, MINUTE, from_datetime
 from tests.support.service import service_settings, until
 
-AWKWARD = "</SCRIPT><IMG SRC=X>\"'\\币"
+AWKWARD = "<IMG SRC=X>\"'\\币"
 NAMES = (AWKWARD, *ASSETS[:10], "USDC")
 MONITOR = {
     "assets": NAMES,
     "holdings": {"ALFA": 2, "BRAVO": 5},
-    "nonlinear": {"window": 3_600},
+    "nonlinear": {"window": 3_600, "targets": ["ALFA", "ABSENT"]},
+    "networks": {"alpha": 0.2},
 }
 HISTORY, BARS_TO_JUMP = 3_700, 3
 

@@ -3,7 +3,8 @@
 A slide changes a third of all ranks or more, so patching the products costs as much as forming them anew.
 They are formed anew, but only their low 32 bits, in 16-bit arithmetic, which is four times cheaper than
 doubles. The high bits follow from the previous products whenever the ranks have provably moved too little to
-shift a product by 2³¹. Otherwise BLAS forms them in doubles, where integers of this size are exact too.
+shift a product by 2³¹. A few assets that moved more are done in 64 bits. If many did, BLAS does them all in
+doubles, where integers of this size are exact too.
 """
 
 import numpy as np
@@ -58,12 +59,14 @@ class RankMoments:
             start = stretch * self._length
             length = min(self._length, self._window.slots - start)
             moved = _copy_stretch(ranks, start, length, self._lags, seen)
-            if moved == 0:
+            if not moved.any():
                 continue
             # |Δ(Σ ab)| ≤ Σ|Δa|·max|b| + max|a|·Σ|Δb|, and no rank exceeds the bars in the window.
-            if ranks.dtype == np.int16 and 2 * moved * self.bars < 2**31:
+            restless = np.flatnonzero(2 * moved * self.bars >= 2**31)
+            if ranks.dtype == np.int16 and len(restless) <= len(ranks) // 8:
                 for lag in range(self._lags + 1):
                     correct_products(seen, length, lag, products[lag])
+                    _form_in_full(seen, length, lag, restless, products[lag])
             else:
                 exact = seen.astype(np.float64)
                 for lag in range(self._lags + 1):
@@ -75,9 +78,9 @@ def _round_up(count: int, multiple: int) -> int:
 
 
 @kernel
-def _copy_stretch(ranks: Ranks, start: int, length: int, lags: int, seen: Ranks) -> int:
-    """Copy a stretch and the `lags` slots after it. Returns the largest Σ|change| of any asset."""
-    most = 0
+def _copy_stretch(ranks: Ranks, start: int, length: int, lags: int, seen: Ranks) -> Ints:
+    """Copy a stretch and the `lags` slots after it. Returns each asset's Σ|change|."""
+    changes = np.empty(len(ranks), np.int64)
     for asset in range(len(ranks)):
         new, old = ranks[asset, start : start + length], seen[asset]
         moved = np.int32(0)
@@ -88,8 +91,22 @@ def _copy_stretch(ranks: Ranks, start: int, length: int, lags: int, seen: Ranks)
             rank = ranks[asset, (start + t) % ranks.shape[1]]
             moved = np.int32(moved + abs(rank - old[t]))
             old[t] = rank
-        most = max(most, int(moved))
-    return most
+        changes[asset] = moved
+    return changes
+
+
+@kernel
+def _form_in_full(seen: Ranks, length: int, lag: int, assets: Ints, products: Ints) -> None:
+    """The rows and columns of these assets, in 64 bits."""
+    for asset in assets:
+        early, late = seen[asset, :length], seen[asset, lag : lag + length]
+        for other in range(len(seen)):
+            others_early, others_late = seen[other, :length], seen[other, lag : lag + length]
+            leading = following = 0
+            for t in range(length):
+                leading += early[t] * others_late[t]
+                following += others_early[t] * late[t]
+            products[asset, other], products[other, asset] = leading, following
 
 
 @kernel

@@ -44,7 +44,7 @@ class Monitor:
 
     def bars_to_resume(self, state: State) -> int:
         """How many bars, up to the state's position, `resume` needs."""
-        return self.market.depth + 1 + LISTED_FOR + int(state["outages"])
+        return self.market.depth + 1 + LISTED_FOR + int(state["outages_held"])
 
     def step(self, bar: Bar) -> Step:
         """Take the next bar through members, the path-dependent measures and the detectors."""
@@ -126,6 +126,7 @@ class Monitor:
             "position": self.position,
             "count": self.market.count,
             "outages": self.market.return_maker.outages,
+            "outages_held": self.market.outages_held,
             "members": self._members.state(),
             "measures": {measure.name: measure.state() for measure in self._measures},
         }

@@ -9,7 +9,9 @@ from tests.support.markets import tied_returns
 
 
 @pytest.mark.parametrize(("kind", "data"), [(ValueRanks, "returns"), (DeviationRanks, "volatility")])
-@pytest.mark.parametrize(("n_assets", "window", "lags"), [(3, 9_000, 1), (101, 250, 3), (2, 30_000, 2), (2, 40_000, 1)])
+@pytest.mark.parametrize(
+    ("n_assets", "window", "lags"), [(3, 9_000, 1), (17, 9_000, 2), (101, 250, 3), (2, 30_000, 2), (2, 40_000, 1)]
+)
 def test_products_are_exact_integers(kind, data, n_assets, window, lags):
     rows = tied_returns(window + 200, n_assets, unknown=0.01)
     # This one drags the mean so far that the volatility products move by more than 32 bits hold.

@@ -23,7 +23,3 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], numbers: bool = 
     for row in rows:
         grid.add_row(*map(Text, row))
     return grid
-
-
-def some_of(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -80,6 +80,7 @@ function facts(network, barSeconds) {
       `, and ${count(network.survivors)} survive the test. Over ${count(network.bars)} bars.`),
     leaders.length > 0 && table(["Leaders", "Leads", "Follows"],
       leaders.slice(0, 4).map((at) => [assets[at], count(nodes.out_degree[at]), count(nodes.in_degree[at])])),
+    leaders.length > 0 && survey && el("p.note", `By chance alone the top asset would lead about ${count(survey.out_degree_when_scrambled)}.`),
     strongest_links.length > 0 && table(["Strongest links", "t", "Has lasted"],
       strongest_links.slice(0, 4).map((link) => [`${link.source} → ${link.target}`, fixed(link.t, 1), age(link.age_bars)])),
     strongest_cycles.length > 0 && table(["Strongest loops", "Weakest t"],
