@@ -1,7 +1,7 @@
 // The health of the data: the feed, what was left out, and what could not be measured.
 
 import { card, el, refill, table } from "lockstep/dom";
-import { count, fixed, someOf, words } from "lockstep/format";
+import { count, duration, someOf, words } from "lockstep/format";
 
 export function dataPanel() {
   const body = el(".stack");
@@ -25,7 +25,7 @@ export function dataPanel() {
 }
 
 const feedRows = (feed) => [
-  ["Seconds from a bar's close to its sealing", fixed(feed.lag_seconds, 1)],
+  ["Delay of the newest bar", feed.lag_seconds == null ? "–" : duration(feed.lag_seconds)],
   ["Missing prices", count(feed.gaps)],
   ["Prices revised later, and not applied", count(feed.revisions)],
   ["Failed requests", count(feed.errors)],

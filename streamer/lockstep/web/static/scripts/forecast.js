@@ -2,7 +2,7 @@
 
 import { timeChart } from "lockstep/chart";
 import { card, choices, el, fill, table } from "lockstep/dom";
-import { count, duration, fixed, percent } from "lockstep/format";
+import { capital, count, duration, fixed, percent } from "lockstep/format";
 
 const MODELS = { gmdh: "GMDH network", har: "HAR", ewma: "EWMA", persistence: "Same as last" };
 const SHOWN = 120;
@@ -28,7 +28,7 @@ export function forecastPanel() {
     const scores = section.review?.scores;
     const level = (value) => fixed(value, 1) + (section.kind === "realised" ? "%" : "");
     fill(lead,
-      el("b", `${name}: ${level(section.forecast)}${section.kind === "realised" ? " a year" : ""} over the next ${duration(section.horizon_seconds)}`),
+      el("b", `${capital(name)}: ${level(section.forecast)}${section.kind === "realised" ? " a year" : ""} over the next ${duration(section.horizon_seconds).replace(/^1 /, "")}`),
       `, after ${level(section.last)}. The ${percent(section.interval)} interval is ${level(section.low)} to ${level(section.high)}`,
       scores ? `, and held ${percent(scores.coverage)} of ${count(scores.periods)} past outcomes.` : ".");
     chart.node.hidden = !scores;

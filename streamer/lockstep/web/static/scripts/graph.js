@@ -22,6 +22,7 @@ export function graphView({ directed, label }) {
       "target-arrow-color": "data(colour)", "target-arrow-shape": directed ? "triangle" : "none",
       "arrow-scale": 0.8, "curve-style": directed ? "bezier" : "straight",
     } },
+    { selector: "node[?labelled]", style: { "z-index": 1 } },
     { selector: ".near", style: { label: "data(name)" } },
     { selector: ".dim", style: { opacity: 0.07 } },
   ];
@@ -85,7 +86,7 @@ export function graphView({ directed, label }) {
     });
     const newcomer = nodes.some((each) => !laidOut.has(id(each.name)));
     const changed = [...wanted.keys()].filter((key) => !laidOut.has(key)).length / wanted.size;
-    if (nextSubject !== subject || newcomer || changed > 0.2) arrange(nextSubject !== subject || !directed);
+    if (nextSubject !== subject || newcomer || changed > (directed ? 0.2 : 0.03)) arrange(nextSubject !== subject || !directed);
     subject = nextSubject;
     highlight();
   }

@@ -10,7 +10,7 @@ export function heatPanel() {
   const node = card(".half", "Correlation",
     "Every pair of assets, in the tree's order. Deeper blue moves together more; orange moves apart.",
     null, canvas, reading);
-  let assets = [], tau, hint, margin = 0;
+  let assets = [], tau, deepest, hint, margin = 0;
 
   function paint() {
     const side = canvas.clientWidth, size = assets.length;
@@ -22,7 +22,7 @@ export function heatPanel() {
     margin = labelled ? 64 : 0;
     const cell = (side - margin) / size;
     const pixels = new ImageData(size, size);
-    tau.forEach((value, at) => pixels.data.set([...channels(value < 0 ? "warning" : "accent"), 255 * Math.abs(value)], 4 * at));
+    tau.forEach((value, at) => pixels.data.set([...channels(value < 0 ? "warning" : "accent"), (255 * Math.abs(value)) / deepest], 4 * at));
     const small = new OffscreenCanvas(size, size);
     small.getContext("2d").putImageData(pixels, 0, 0);
     pen.imageSmoothingEnabled = false;
@@ -47,9 +47,10 @@ export function heatPanel() {
     node.hidden = !picture?.heat;
     if (node.hidden) return;
     assets = picture.heat.assets;
-    hint = `${capital(picture.heat.method)}'s correlation of ${assets.length} assets. Point at a cell to read it.`;
-    if (!canvas.matches(":hover")) fill(reading, hint);
     tau = Array.from(atob(picture.heat.hundredths), (byte) => (byte.charCodeAt(0) - 100) / 100);
+    deepest = tau.reduce((most, value, at) => (at % (assets.length + 1) ? Math.max(most, Math.abs(value)) : most), 0.3);
+    hint = `${capital(picture.heat.method)}'s correlation of ${assets.length} assets; full colour is ${fixed(deepest)}. Point at a cell to read it.`;
+    if (!canvas.matches(":hover")) fill(reading, hint);
     paint();
   }
   return { node, update };

@@ -5,11 +5,11 @@ import { capital, count, duration, fixed, percent, words } from "lockstep/format
 import { graphView } from "lockstep/graph";
 import { colour, groupColour, onThemeChange } from "lockstep/theme";
 
-const MOST_LINKS = 80;
-const MOST_LABELS = 45;
+const MOST_LINKS = 50;
+const MOST_LABELS = 75;
 
 export function networkPanel() {
-  let view;
+  let view, usual;
   const redraw = () => update(view);
   const [which, when] = [choices(redraw), choices(redraw)];
   const graph = graphView({ directed: true, label: "Lead-lag network" });
@@ -26,7 +26,10 @@ export function networkPanel() {
     const names = Object.keys(picture?.networks ?? {});
     node.hidden = !names.length;
     if (node.hidden) return;
-    const name = which.offer(names.map((each) => [each, capital(words(each))]), "rank_volatility");
+    // The linear networks' extra links are mostly false, so open on whichever rank network has more to show.
+    const survivors = (each) => picture.networks[each]?.survivors ?? -1;
+    usual ??= survivors("rank_returns") > survivors("rank_volatility") ? "rank_returns" : "rank_volatility";
+    const name = which.offer(names.map((each) => [each, capital(words(each))]), usual);
     const network = picture.networks[name];
     const links = network.strongest_links.slice(0, MOST_LINKS);
     graph.draw(`${picture.monitor} ${name}`, nodesOf(network, links), edgesOf(network, links));
@@ -45,7 +48,7 @@ function nodesOf({ assets, nodes }, links) {
   return assets
     .map((name, at) => ({
       name,
-      size: 10 + 22 * Math.sqrt(nodes.out_degree[at] / most),
+      size: 8 + 18 * Math.sqrt(nodes.out_degree[at] / most),
       colour: groupColour(nodes.community?.[at] ? (nodes.community[at] - 1) % 9 : undefined),
     }))
     .filter(({ name }) => linked.has(name))
@@ -77,7 +80,7 @@ function facts(network, barSeconds) {
   return [
     el("p", el("b", `${count(network.links)} links, against ${count(chance)} by chance. `),
       real < 0.5 ? "Most are probably noise" : `About ${percent(real)} are real`,
-      `, and ${count(network.survivors)} survive the test. Over ${count(network.bars)} bars.`),
+      `. The false-discovery test keeps ${count(network.survivors)}. The window is ${duration(network.bars * barSeconds)}.`),
     leaders.length > 0 && table(["Leaders", "Leads", "Follows"],
       leaders.slice(0, 4).map((at) => [assets[at], count(nodes.out_degree[at]), count(nodes.in_degree[at])])),
     leaders.length > 0 && survey && el("p.note", `By chance alone the top asset would lead about ${count(survey.out_degree_when_scrambled)}.`),

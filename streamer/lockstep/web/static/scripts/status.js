@@ -57,7 +57,7 @@ function ofMarket(picture, firing, problem) {
   const unready = paging.filter((signal) => !picture.signals[signal].ready);
   const lines = [
     ...active.map((signal) => firing(picture.signals[signal].alarms.up.alert_id))
-      .map((alert) => alert && `${moment(alert.time)} UTC. ${alert.summary}`),
+      .map((alert) => alert && `Fired at ${moment(alert.time)} UTC: ${alert.summary.replace(`${HEADLINES[alert.signal]}: `, "")}`),
     unready.length > 0 && `Not able to fire yet: ${unready.map((signal) => SIGNAL_NAMES[signal].toLowerCase()).join(", ")}.`,
     problem,
     `${count(picture.assets.length)} assets, in bars of ${duration(picture.bar_seconds)}. The newest opened at ${moment(picture.time)} UTC.`,

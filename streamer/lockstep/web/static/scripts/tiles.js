@@ -1,7 +1,7 @@
 // The headline numbers: coupling, and how near each signal is to firing.
 
 import { el, fill, pill } from "lockstep/dom";
-import { count, fixed, percent } from "lockstep/format";
+import { duration, fixed, percent } from "lockstep/format";
 
 const TITLES = { coupling: "Coupling signal", stress: "Stress signal", cycles: "Loop signal" };
 
@@ -22,7 +22,7 @@ export function tilesPanel() {
   return { node, update };
 }
 
-function couplingTiles({ coupling, time }, history) {
+function couplingTiles({ coupling, time, bar_seconds }, history) {
   const until = Date.parse(time) / 1000;
   const earlier = history.columns.market_index.filter((value, at) => value != null && history.time[at] < until);
   const below = earlier.filter((value) => value < coupling.market_index).length / earlier.length;
@@ -31,8 +31,9 @@ function couplingTiles({ coupling, time }, history) {
     tile("Market coupling", null, el("strong", fixed(coupling.market_index)), meter(coupling.market_index, ""),
       el("p.note", band && `95% band ${fixed(band[0])} to ${fixed(band[1])}. `,
         earlier.length > 100 && `Higher than ${percent(below)} of earlier bars.`)),
-    tile("Mean correlation", null, el("strong", fixed(coupling.mean_correlation)), meter(coupling.mean_correlation, ""),
-      el("p.note", `Of ${coupling.assets.length} assets over ${count(coupling.bars)} bars.`)),
+    coupling.market_index_short != null && tile(`Last ${duration(coupling.short_bars * bar_seconds)}`, null,
+      el("strong", fixed(coupling.market_index_short)), meter(coupling.market_index_short, ""),
+      el("p.note", `The same over a short window. The full one is ${duration(coupling.bars * bar_seconds)}.`)),
   ];
 }
 
