@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lockstep.bars.rule import BREAK_RATIO
 from lockstep_core.arrays import Floats
 
 # An asset counts as listed until it has missed this many bars that others traded in. So when most assets
@@ -46,6 +47,9 @@ class ReturnMaker:
             self.outages += 1
             return None
         span, self._span = self._span, 0
+        if span > length:
+            # No trading was seen that could have taken a price so far.
+            returns[np.abs(returns) > np.log(BREAK_RATIO)] = np.nan
         self._last = closes
         started, self._started = self._started, True
         return returns / (span / length) ** 0.5 if started else None

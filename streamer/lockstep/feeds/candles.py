@@ -38,7 +38,7 @@ class CandleFeed:
             closed = self._history.closed_by(now)
             next_due = asked + max(closed, self.start) + bar + grace(bar) - now
             if closed > self.start and (proven := await self._proven(closed)) < closed:
-                closed, next_due = proven, asked + deadline(bar) / 5
+                closed, next_due = proven, asked + deadline(bar) // 5
             if closed <= self.start:
                 return next_due
             end = min(closed, self.start + max(_MOST_CELLS // len(self._history.assets), 1) * bar)

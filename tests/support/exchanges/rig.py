@@ -27,10 +27,12 @@ _CALM_SEED = 3
 
 
 class Rig:
-    def __init__(self, folder, bar=HOUR, assets=ASSETS[:6], bars=NOW + 2_000, **options):
+    def __init__(self, folder, bar=HOUR, assets=ASSETS[:6], bars=NOW + 2_000, first_jump=None, **options):
         self.folder, self.bar = folder, bar
         self.clock = FastClock(self.time_of(NOW) + min(10 * SECOND, bar // 2), speed=0)
-        self.fake = FakeExchanges(self.clock, SimulatedMarket(START, None, assets, bar, _CALM_SEED), bars, **options)
+        self.fake = FakeExchanges(
+            self.clock, SimulatedMarket(START, first_jump, assets, bar, _CALM_SEED), bars, **options
+        )
         self.venue = self.fake.venues["binance"]
 
     def time_of(self, bar):
@@ -72,9 +74,9 @@ class Rig:
         assert not self.status.failure, self.status.failure
         return self.status.snapshot and from_datetime(self.status.snapshot.time) >= self.time_of(bar - 1)
 
-    async def reach(self, bar):
-        """Jump into `bar`, and wait for the one before it."""
-        self.clock.set(self.time_of(bar) + 10 * SECOND - self.venue.skew, 0)
+    async def reach(self, bar, late=False):
+        """Jump into `bar`, past its deadline if `late`, and wait for the one before it."""
+        self.clock.set(self.time_of(bar) + (self.bar * 2 // 3 if late else 10 * SECOND) - self.venue.skew, 0)
         await until(lambda: self.measured(bar))
 
     async def run_until(self, condition, step):
