@@ -13,7 +13,7 @@ from lockstep.bars.rule import BarRule
 from lockstep.bars.trades import BarMaker, Trades
 from lockstep.clock import Clock
 from lockstep.demo.market import SimulatedMarket
-from lockstep.feeds.client import open_exchange
+from lockstep.feeds.client import open_exchange, redirected
 from lockstep.feeds.exchange import Exchanges
 from lockstep.feeds.history import History
 from lockstep.feeds.source import Source
@@ -124,6 +124,7 @@ async def ccxt_pro():
 
     async with exchange() as (settings, pipe):
         client = open_exchange("binance", settings, streaming=True)
+        client.urls["api"]["ws"]["spot"] = redirected("wss://data-stream.binance.vision/ws", settings)
         client.enableRateLimit = False
         client.options |= {"tradesLimit": 20_000, "streamLimits": {"spot": 1}}
         await client.load_markets()

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import resource
 import socket
 from contextlib import asynccontextmanager
 
@@ -89,3 +90,14 @@ async def test_a_port_in_use_exits_2(config):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert f"Port {port} is in use" in await asyncio.to_thread(refusal, "run", "--config", config(), "--port", port)
+
+
+async def test_a_full_disk_stops_the_daemon_with_one_message_and_spoils_nothing(config):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+
+    message = await asyncio.to_thread(refusal, "run", "--config", config(), preexec_fn=little_room)
+    assert "the disk is full" in message
+    async with started("run", "--config", config()) as lines:
+        await read_until(lines, '"live"')
+        assert "Another Lockstep is using" in await asyncio.to_thread(refusal, "run", "--config", config())

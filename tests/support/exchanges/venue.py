@@ -55,7 +55,10 @@ class Venue:
     def truth(self, panel):
         """The true closes at the ends of a panel's bars."""
         return self.closes[
-            np.ix_((panel.ends - self.start) // self.bar - 1, [self.assets.index(a) for a in panel.assets])
+            np.ix_(
+                (panel.ends - self.start) // self.bar - 1,
+                [self.assets.index(a.rpartition(":")[2]) for a in panel.assets],
+            )
         ]
 
     def _open(self, bar, asset):

@@ -1,0 +1,135 @@
+"""`check`, `init`, `status`, `download` and `backup`, against fake exchanges on the wall clock."""
+
+import asyncio
+import json
+import re
+import socket
+
+import numpy as np
+import pytest
+from aiohttp import web
+
+from lockstep.cli.commands.backup import backup
+from lockstep.cli.commands.check import check
+from lockstep.cli.commands.download import download
+from lockstep.cli.commands.init import init
+from lockstep.cli.commands.status import status
+from lockstep.clock import Clock
+from lockstep.daemon.daemon import running
+from lockstep.demo.market import ASSETS, SimulatedMarket
+from lockstep.errors import UserError
+from lockstep.feeds.files.read import read_prices
+from lockstep.settings.root import load_settings
+from lockstep.times import DAY, HOUR, format_time
+from tests.support.command import lockstep
+from tests.support.exchanges.dialects import DIALECTS
+from tests.support.exchanges.server import FakeExchanges
+from tests.support.outside import ROOT
+from tests.support.service import until
+
+
+@pytest.fixture
+async def fake(tmp_path):
+    """Its `config(text)` writes a config in which every exchange is the fake."""
+    market = SimulatedMarket((Clock().now() // DAY - 50) * DAY, None, (*ASSETS[:4], "USDC"))
+    fake = FakeExchanges(Clock(), market, 1_300, trades_per_bar=36_000)
+
+    def config(text=""):
+        exchanges = "".join(f"exchanges.{name} = {{ url = '{url}', requests_per_second = 1e4 }}\n" for name in DIALECTS)
+        (path := tmp_path / "lockstep.toml").write_text(f"http.port = 0\n{exchanges}[monitors.test]\n{text}")
+        return path
+
+    async with fake.serving() as url:
+        fake.config = config
+        yield fake
+
+
+@pytest.mark.parametrize("example", sorted((ROOT / "config").glob("*.toml")), ids=lambda path: path.name)
+def test_every_example_passes_an_offline_check(example, capsys, monkeypatch):
+    for variable in re.findall(r'_env = "(\w+)"', example.read_text()):
+        monkeypatch.setenv(variable, "json://127.0.0.1" if "DESK" in variable else "http://127.0.0.1")
+    check(config=example, offline=True)
+    assert "MB of memory" in capsys.readouterr().out
+
+
+def test_init_writes_the_defaults_with_examples_that_work_and_replaces_nothing(tmp_path):
+    assert lockstep("init", cwd=tmp_path).returncode == 0
+    path = tmp_path / "lockstep.toml"
+    assert load_settings(path).model_dump(exclude={"store"}) == load_settings(None).model_dump(exclude={"store"})
+    path.write_text(edited := re.sub(r"(?m)^#(?=\S)", "", path.read_text()))
+    assert load_settings(path).alerts.receivers
+    with pytest.raises(UserError, match="File exists"):
+        init(tmp_path)
+    assert path.read_text() == edited
+
+
+async def test_check_tries_candles_and_the_stream_and_stores_nothing(fake, tmp_path, capsys):
+    config = fake.config("source = 'trades'\nassets = ['ALFA', 'okx:BRAVO']")
+    await asyncio.to_thread(check, config=config, offline=True)
+    assert not fake.requests
+    checking = asyncio.create_task(asyncio.to_thread(check, config=config))
+    while not checking.done():
+        await fake.send_trades()
+        await asyncio.sleep(0.1)
+    await checking
+    said = capsys.readouterr().out
+    assert all(f"{name} {what}" in said for name in ("binance", "okx") for what in ("has candles", "streams trades"))
+    assert list(tmp_path.iterdir()) == [config]
+
+
+@pytest.mark.parametrize("command", ["check", "download"])
+async def test_a_geo_block_ends_a_command_at_once_with_what_to_change(fake, tmp_path, command):
+    async def blocked(name, request):
+        return web.Response(status=451)
+
+    fake.interfere = blocked
+    done = await asyncio.to_thread(lockstep, command, "--config", fake.config(), cwd=tmp_path)
+    assert done.returncode == 2
+    assert done.stderr == (
+        "lockstep: binance does not serve this region (HTTP 451). In the config, set exchange = "
+        '"coinbase" with quote = "USD" or "kraken" with quote = "USD" or "okx" with quote = "USDT".\n'
+    )
+    assert len(fake.requests) == 1
+
+
+async def test_download_writes_closed_bars_that_read_back_and_replaces_nothing(fake, tmp_path):
+    venue, out = fake.venues["okx"], tmp_path / "out.csv"
+    await asyncio.to_thread(download, config=fake.config(), out=out, exchange="okx", top=3)
+    panel = read_prices([out])
+    assert (panel.assets, panel.times[0]) == ((*ASSETS[:3], "USDC"), venue.start)
+    assert 0 <= venue.now() - panel.ends[-1] < 2 * HOUR
+    np.testing.assert_array_equal(panel.closes, venue.truth(panel))
+    with pytest.raises(UserError, match="it exists"):
+        download(config=fake.config(), out=out)
+
+    period = {"start": format_time(venue.start + DAY), "end": format_time(venue.start + 2 * DAY)}
+    await asyncio.to_thread(download, ["alfa"], config=fake.config(), out=tmp_path / "day.csv", bar="2h", **period)
+    assert read_prices([tmp_path / "day.csv"]).times.tolist() == [venue.start + DAY + 2 * HOUR * n for n in range(12)]
+
+
+async def test_status_and_backup_beside_a_running_daemon(fake, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("LOCKSTEP_HTTP_TOKEN", "a-secret")
+    config = fake.config("engines = ['trees']")
+    async with running(load_settings(config), Clock()) as daemon:
+        await until(lambda: daemon.board.ready)
+        port = int(daemon.url.rpartition(":")[2])
+        capsys.readouterr()
+        await asyncio.to_thread(status, port=port, json=True)
+        assert json.loads(capsys.readouterr().out)[0]["assets"] == list(ASSETS[:4])
+        await asyncio.to_thread(status, port=port)
+        said = capsys.readouterr().out
+        assert re.search(r"test +live", said)
+        assert "test: left out, on the list of pegged tokens: USDC" in said
+        backup(tmp_path / "copy", config=config)
+        assert (tmp_path / "copy" / "lockstep.db").exists()
+
+        daemon.board.monitors["test"].failure = "It broke."
+        done = await asyncio.to_thread(lockstep, "status", "--port", port)
+        assert (done.returncode, "test: It broke." in done.stdout) == (1, True)
+
+
+def test_status_without_a_daemon_says_so():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(SystemExit, match="No daemon answers"):
+            status(port=unused.getsockname()[1])
