@@ -147,6 +147,7 @@ def test_names(written, meant):
         ("coin_2", "coin_2"),
         ("7203.T", "7203.T"),
         ("DATA", "DATA"),
+        ("NASDAQ_MSFT, 60_ab12f", "MSFT"),
         ("part-0", "SOL"),
     ],
 )

@@ -47,6 +47,7 @@ SAVED = {
     "title": at_line(0, "Prices, daily\n"),
     "padded title": at_line(0, "My prices,,\n,,"),
     "export details": at_line(0, "Source,my broker\nExported,2024-03-01 10:00\nRows,40\n"),
+    "title with a date": at_line(0, "Prices,2024-02-09,40\n"),
     "sep line": lambda text: "sep=;\n" + european(text),
     "units": at_line(1, "UTC,USD,USD"),
     "blank rows": at_line(5, "\n  \n,,"),

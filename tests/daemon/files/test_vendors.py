@@ -47,6 +47,7 @@ VENDORS = {
         "{tokyo},{o},{h},{l},{c},NaN,{h},{l},{v}",
     ),
     "BTC-USD.csv": (DAILY, "Date,Open,High,Low,Close,Adj Close,Volume", "{d:%Y-%m-%d},{o},{h},{l},{c},{c},{q}"),
+    "reset.csv": (DAILY, "Date,Close,Volume\n,BTC-USD,BTC-USD", "{d:%F},{c},{q}"),
     "download.csv": (
         DAILY,
         "Price,Close,High,Low,Open,Volume\nTicker" + ",BTC-USD" * 5 + "\nDate,,,,,",
@@ -127,6 +128,11 @@ SHAPES = {
     "wide.CSV.GZ": gzip.compress(WIDE.write_csv().encode()),
     "pairs.csv": WIDE.rename({"BTC": "BTCUSDT", "ETH": "ETH/USDT:USDT"}).write_csv(),
     "suffixed.csv": WIDE.rename({"BTC": "btc_close", "ETH": "eth_close"}).write_csv(),
+    "quoted.csv": WIDE.rename({"BTC": "BTC (USD)", "ETH": "ETH (USD)"}).write_csv(),
+    "tickers.csv": WIDE.rename({"time": "Ticker"}).write_csv().replace("\n", "\nDate,,\n", 1),
+    "empty at first.csv": "time,BTC,ETH\n"
+    + "".join(f"{format_time(START - HOUR * row)},,\n" for row in range(150, 0, -1))
+    + "".join(f"{format_time(t)},{close},{BOTH['ETH'][t]}\n" for t, close in BOTH["BTC"].items()),
     "numbered.csv": INDEXED.rename_axis("Date").reset_index().to_csv(),
     "noted.csv": WIDE.with_columns(source=pl.lit("my export")).write_csv(),
     "long.parquet": saved(LONG.with_columns(pl.col("symbol").cast(pl.Categorical)).write_parquet),

@@ -179,7 +179,7 @@ def _trade_bars(found: Sequence[Series], rule: BarRule, account: Account) -> Pan
     panel = bars_from_trades(
         list(columns), Trades(trades.times, of_asset, trades.closes, trades.traded / trades.closes), rule
     )
-    if not len(panel):
+    if np.isnan(panel.closes).all():
         raise UserError(f"{len(trades):,} trades do not finish one bar of {rule}. Choose a smaller --bar.")
     return panel
 

@@ -18,6 +18,7 @@ _EPOCH = date(1970, 1, 1)
 def day_number(text: str, order: DateOrder) -> int | None:
     """Days since 1970, or None if it is no date. `order` matters only where the spelling leaves it open."""
     text = _WEEKDAY_OR_ORDINAL.sub(" ", text.lower())
+    text = re.sub(r"^(\d{4}-\d\d)$", r"\1-01", text)
     if re.search(r"[^\w\s,./-]", text):
         return None
     parts = re.findall(r"\d+|[^\W\d_]+", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text))

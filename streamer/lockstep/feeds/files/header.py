@@ -21,7 +21,9 @@ _BOOLEANS = ("true", "false")
 def under_header(table: Table) -> Table:
     """The rows of data, named by their header. Titles, notes and rows of units above them are dropped."""
     head = table.head()
-    start = next((row for row in range(len(head)) if _begins_data(head, row)), None)
+    # A title may hold a date and a number, so a plain header near the top outranks what is above it.
+    top = next((row for row, cells in enumerate(head[:10]) if _is_plain_header(cells)), 0)
+    start = next((row for row in range(top, len(head)) if _begins_data(head, row)), None)
     if start is None:
         raise NoTable(
             f"{table.path} has no rows with a time and a price. Check that the export worked, and that it is UTF-8."
@@ -57,10 +59,18 @@ def _without_totals(table: Table, first_row: list[str]) -> Table:
     )
 
 
+def _is_plain_header(cells: list[str]) -> bool:
+    named = [cell for cell in cells if cell]
+    has_values = any(looks_like_time(cell) or looks_like_number(cell) for cell in named)
+    return len(named) > 1 and not has_values and any(plain(cell) in words.TIME for cell in named)
+
+
 def _begins_data(head: list[list[str]], row: int) -> bool:
     cells = [cell for cell in head[row] if cell]
     if any(plain(cell) in words.TIME for cell in head[row][:2]):
         return False
+    if len(following := head[row : row + 3]) == 3 and all(looks_like_time(cells[0]) for cells in following):
+        return True
     if any(map(looks_like_time, cells)):
         return sum(looks_like_time(cell) or looks_like_number(cell) for cell in cells) > 1 and _has_figures(cells)
     # Times may be a spreadsheet's serial numbers. A header of numbered columns is not data.
@@ -95,7 +105,9 @@ def _two_levels(head: list[list[str]], above: list[int]) -> tuple[list[str], lis
             label = next(
                 (at for at, cell in enumerate(tickers) if re.fullmatch("(ticker|symbol)s?", plain(cell))), None
             )
-            if closes and (repeated or label is not None):
+            # Under one asset's fields its ticker repeats. So may a currency, in a row of units.
+            alone = fields is head[row] and len(set(tickers)) == 2 and bool(re.fullmatch(r"\w+-[A-Z]{3}", max(tickers)))
+            if closes and (repeated or alone or label is not None):
                 return ["time" if at == (label or 0) else name for at, name in enumerate(fields)], tickers, row + 1
     return None
 

@@ -54,7 +54,7 @@ def find_layout(table: Table, numbers: NumberReader, hints: Hints) -> Layout:
     if not hints.price_column and (quotes := _quotes_by_asset(table, rest)):
         return Layout("wide", time, clock, None, quotes)
     fields = {column: names[column] for column in rest}
-    asset = _asset_column(table, names, numbers, hints)
+    asset = _asset_column(table, [fields.get(column, "") for column in range(table.width)], numbers, hints)
     chosen = _named(table, hints.price_column, "--price-column")
     if quote := _quote(table, fields, chosen):
         kind: Literal["long", "single"] = "single" if asset is None else "long"

@@ -28,6 +28,7 @@ _NOT_A_NAME = re.compile(
     r"(?<![^\W_])("
     r"(\d\d?[-_.]){0,2}(19|20)\d\d([-_.]?\d\d?){0,2}(_to)?|\d+(m|min|h|d|w)|daily|hourly|minute|weekly|max|part[-_]?\d+"
     r"|historical|history|data|prices?|ohlcv?t?|candles|klines|(agg)?trades|spot|futures|export"
+    r"|all|graph|historische|daten|dados|datos|históricos"
     r"|binance(?! (coin|usd))|kraken|coinbase|bitstamp|bitfinex|bybit|okx|kucoin|yahoo|yfinance|coingecko"
     r"|coinmarketcap|investing|tradingview|freqtrade|tardis|cryptodatadownload"
     r")(?![^\W_])|^coin_(?=[a-z]{3})|^(symbol|ticker|asset|pair)=|\(\d+\)",
@@ -39,6 +40,8 @@ def name_in_path(stem: str, folder: str) -> str:
     """The pair or name that a file is called after, or else its folder, without vendors, bar lengths and dates."""
     if re.fullmatch("[A-Z]{1,5}", stem):
         return stem
+    if from_tradingview := re.fullmatch(r"[A-Z_]+_([A-Z\d.!]+), \w+( \(\d+\))?", stem):
+        return from_tradingview[1]
     names_an_asset = folder.isupper() or "=" in folder or _COINS.get(folder.lower(), folder.upper()) in _FAMILIAR
     for text in (stem, folder) if names_an_asset or _splits(folder) else (stem,):
         tokens: list[str] = re.findall(r"[^\W_]+", text.upper())
@@ -119,6 +122,7 @@ def _splits(name: str) -> list[tuple[str, str]]:
     """Each way to read a name as a base and a quote currency."""
     text = re.sub(r"^[A-Z]+:(?=.{5})", "", _PERPETUAL.sub("", name)).upper()
     text = re.sub(r"^X([A-Z]{3})Z(USD|EUR|GBP|CAD|JPY)$", r"\1\2", text)
+    text = re.sub(r" ?\((\w+)\)$", r"/\1", text)
     if text in _WHOLE:
         return []
     found = []
