@@ -6,17 +6,22 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from lockstep.clock import FastClock
+from lockstep.daemon.daemon import running
+from lockstep.demo.binance import SimulatedBinance
+from lockstep.demo.market import SimulatedMarket
 from lockstep.feeds import dvol
 from lockstep.feeds.client import open_exchange
 from lockstep.settings.exchange import ExchangeSettings
 from lockstep.times import HOUR, MINUTE
 from tests.support.markets import START, monitor_settings, panel_of
+from tests.support.service import scrape, service_settings, until
 
 BASE = {"BTC": 50, "ETH": 70}
 
 
 def level(currency, time):
-    return BASE[currency] + (time - START) / HOUR / 100
+    return BASE[currency] + 10 * np.sin((time - START) / HOUR / 100)
 
 
 async def candles(request):
@@ -28,11 +33,15 @@ async def candles(request):
     return web.json_response({"result": {"data": data, "continuation": starts[-101] if len(starts) > 100 else None}})
 
 
-@asynccontextmanager
-async def feed(handler, bar="1h"):
+def deribit(handler):
     app = web.Application()
     app.router.add_get("/www.deribit.com/api/v2/public/get_volatility_index_data", handler)
-    async with TestServer(app, host="127.0.0.1") as server:
+    return TestServer(app, host="127.0.0.1")
+
+
+@asynccontextmanager
+async def feed(handler, bar="1h"):
+    async with deribit(handler) as server:
         client = open_exchange("deribit", ExchangeSettings(url=str(server.make_url("")), requests_per_second=10_000))
         try:
             yield dvol.DvolFeed("test", monitor_settings(bar=bar, nonlinear={"dvol": ["BTC", "ETH"]}), client)
@@ -83,3 +92,21 @@ async def test_a_bad_reply_or_none_leaves_the_level_unknown_and_the_prices_whole
     async with feed(broken) as source:
         wide = await source.widen(panel_of(np.ones((2, 1))))
     np.testing.assert_array_equal(wide.closes, [[1, np.nan, np.nan]] * 2)
+
+
+async def test_the_daemon_forecasts_dvol_from_its_backfill_and_its_live_bars(tmp_path):
+    midnight = START + 24 * 200 * HOUR
+    clock = FastClock(midnight - 50 * MINUTE, speed=0)
+    binance = SimulatedBinance(SimulatedMarket(START, None, ("BTC", "ETH", "SOL")), clock)
+    monitor = {"top": 3, "engines": ["trees", "nonlinear"], "nonlinear": {"window": 2_400, "dvol": ["BTC"]}}
+    async with binance.serving() as url, deribit(candles) as server:
+        exchanges = {"deribit": {"url": str(server.make_url("")), "requests_per_second": 10_000}}
+        async with running(service_settings(url, tmp_path, monitor, exchanges=exchanges), clock) as daemon:
+            status = daemon.board.monitors["test"]
+            backfilled = await until(lambda: status.snapshot and status.snapshot.nonlinear.get("BTC"))
+            clock.set(midnight + 10 * MINUTE, speed=0)
+            await until(lambda: status.snapshot.nonlinear["BTC"].time > backfilled.time)
+            metrics = await scrape(daemon.url)
+    assert backfilled.last == pytest.approx(level("BTC", midnight - 24 * HOUR))
+    assert metrics["lockstep_volatility", "BTC", "implied", "test"] == pytest.approx(level("BTC", midnight))
+    assert "BTC-DVOL" not in status.snapshot.trees["kendall"].assets

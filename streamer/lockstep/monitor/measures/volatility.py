@@ -106,8 +106,8 @@ class VolatilityMeasure(Measure):
     def _outlook(self) -> _Outlook:
         boundary = self._maker.boundary
         if self._cached is None or self._cached[0] != boundary:
+            periods = self._maker.periods(self._target, _PERIODS_TO_FORECAST)
             try:
-                periods = self._maker.periods(self._target, _PERIODS_TO_FORECAST)
                 self._cached = (boundary, _Outlook(periods, self._settings))
             except NotEnoughData as shortfall:
                 self._cached = (boundary, f"{shortfall} (a period is {format_duration(self._maker.horizon)})")
