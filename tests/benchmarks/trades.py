@@ -58,10 +58,11 @@ def serve(pipe):
         async with fake.serving() as url:
             pipe.send(url)
             await until(lambda: fake.subscribers and len(fake.subscribers[0].sent_until) == len(ASSETS), 30)
+            transport = fake.subscribers[0].request.transport
             pipe.send(start := clock.now() + SECOND // 2)
             for offset, frames in prepared:
                 await clock.sleep_until(start + offset)
-                fake.subscribers[0].request.transport.write(frames.replace(b"%d" % STAMP, b"%d" % (start + offset)))
+                transport.write(frames.replace(b"%d" % STAMP, b"%d" % (start + offset)))
             await asyncio.sleep(120)
 
     asyncio.run(main())
@@ -81,14 +82,16 @@ async def exchange():
         process.kill()
 
 
-async def cpu_until(pipe, done):
-    """CPU seconds for each trade, and how long after the last was sent the client was done."""
+async def measured(pipe, count):
+    """CPU seconds for each trade sent, and words on how the client kept up. `count()` is the trades that it has had."""
     start = await asyncio.to_thread(pipe.recv)
-    began = time.process_time()
-    async with asyncio.timeout(60):
-        while not done():
-            await asyncio.sleep(0.05)
-    return (time.process_time() - began) / TOTAL, (Clock().now() - start) / SECOND - SECONDS
+    began, last, changed = time.process_time(), 0, start
+    while last < TOTAL and Clock().now() < min(changed + 5 * SECOND, start + 100 * SECOND):
+        await asyncio.sleep(0.05)
+        if count() > last:
+            last, changed = count(), Clock().now()
+    words = f"lost {max(TOTAL - last, 0):,} and was done after {(changed - start) / SECOND:.1f} s"
+    return (time.process_time() - began) / TOTAL, words
 
 
 async def lockstep():
@@ -105,15 +108,15 @@ async def lockstep():
         source = Source("benchmark", monitor, exchanges)
         feed = TradeFeed(History(source, ASSETS), Clock().now(), Panel.blank(ASSETS, nothing, nothing))
         task = asyncio.create_task(feed.follow(take))
-        measured = await cpu_until(pipe, lambda: source.health.trades >= TOTAL)
+        outcome = await measured(pipe, lambda: source.health.trades)
         task.cancel()
         await asyncio.gather(task, return_exceptions=True)
     assert source.health.trades == TOTAL and not any(source.health.dropped.values()) and rows
-    return measured
+    return outcome
 
 
 async def ccxt_pro():
-    """A `watch_trades` task for each symbol, with a cache large enough to lose none. It makes no bars."""
+    """A `watch_trades` task for each symbol. It makes no bars."""
     received = 0
 
     async def watch(symbol):
@@ -126,11 +129,11 @@ async def ccxt_pro():
         client = open_exchange("binance", settings, streaming=True)
         client.urls["api"]["ws"]["spot"] = redirected("wss://data-stream.binance.vision/ws", settings)
         client.enableRateLimit = False
-        client.options |= {"tradesLimit": 20_000, "streamLimits": {"spot": 1}}
+        client.options |= {"streamLimits": {"spot": 1}}
         await client.load_markets()
         tasks = [asyncio.create_task(watch(f"{asset}/USDT")) for asset in ASSETS]
         try:
-            return await cpu_until(pipe, lambda: received >= TOTAL)
+            return await measured(pipe, lambda: received)
         finally:
             for task in tasks:
                 task.cancel()
@@ -138,7 +141,7 @@ async def ccxt_pro():
 
 
 def comparisons():
-    (ours, our_lag), (theirs, their_lag) = asyncio.run(lockstep()), asyncio.run(ccxt_pro())
-    note = f"CPU time; none of {TOTAL:,} lost. Done {our_lag:.1f} s after the last (ccxt.pro: {their_lag:.1f} s)"
+    (ours, our_words), (theirs, their_words) = asyncio.run(lockstep()), asyncio.run(ccxt_pro())
+    note = f"CPU time. Of {TOTAL:,} sent in {SECONDS} s, Lockstep {our_words}; ccxt.pro {their_words}"
     work = f"1,000 trades into bars, at {RATE:,} a second on {len(ASSETS)} symbols"
     yield Comparison(work, 1_000 * ours, "ccxt.pro, a task for each symbol", 1_000 * theirs, note)

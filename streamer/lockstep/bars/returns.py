@@ -11,6 +11,10 @@ from lockstep_core.arrays import Floats
 # are delisted at once, the rest carry on after this many bars.
 LISTED_FOR = 24
 
+# A price that has not moved for this many bars is a hole filled with the last price, or a halt. As zero returns, a
+# shared one would look like volatility passing between the assets. It must be under `LISTED_FOR`, for a restart's sake.
+STILL_FOR = 12
+
 
 class ReturnMaker:
     """Takes each bar's closes and gives its returns.
@@ -18,6 +22,7 @@ class ReturnMaker:
     A bar in which most listed assets have no price, or in which none of three or more has moved, is an outage
     and gives none; the return across it is divided by the root of the bars it spans. An asset's first return, a
     missing return and the return across its own hole are unknown, which also neutralises redenominations.
+    So are those of a price that has long stood still, up to and with its next move.
     """
 
     def __init__(self, n_assets: int, levels: Sequence[int] = ()) -> None:
@@ -26,6 +31,7 @@ class ReturnMaker:
         self.outages = 0
         self._last = np.full(n_assets, np.nan)
         self._missed = np.full(n_assets, LISTED_FOR)
+        self._still = np.zeros(n_assets, int)
         self._span = 0
         self._started = False
 
@@ -50,6 +56,8 @@ class ReturnMaker:
         if span > length:
             # No trading was seen that could have taken a price so far.
             returns[np.abs(returns) > np.log(BREAK_RATIO)] = np.nan
+        stood_still, self._still = self._still >= STILL_FOR, (self._still + 1) * ((returns == 0) & priced)
+        returns[stood_still] = np.nan
         self._last = closes
         started, self._started = self._started, True
         return returns / (span / length) ** 0.5 if started else None

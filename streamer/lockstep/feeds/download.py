@@ -28,7 +28,7 @@ async def download(
         latest = min(end or 2**62, source.clock.now())
         if start is not None and (bars := (latest - start) // bar) * most_assets(monitor) > _MOST_CELLS:
             raise UserError(f"That is {bars:,} bars for each asset. Ask for a shorter period or longer bars.")
-        history = History(source, await source.insist(lambda: choose_assets(source, least=1)))
+        history = History(source, await source.insist(lambda: choose_assets(source, to_measure=False)))
         stop = min(-(-(end or 2**62) // bar) * bar, history.closed_by(await history.now()))
         first = max(stop - _USUAL_BARS * bar if start is None else -(-start // bar) * bar, 0)
         if first >= stop or not len(panel := (await history.fetch(first, stop)).from_first_price()):

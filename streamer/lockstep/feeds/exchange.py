@@ -23,6 +23,9 @@ Reply = TypeVar("Reply")
 # So many failures in a row are the exchange's, and not one symbol's.
 _FAILURES_BEFORE_REST = 3
 
+# Those that divide a day. Longer candles start on a day of the exchange's choosing.
+_CANDLE_LENGTHS = [seconds * SECOND for seconds in range(1, 86_401) if 86_400 % seconds == 0]
+
 
 class Exchange:
     """Each request is tried once, and raises `Unavailable` if it fails or the exchange is being left alone."""
@@ -93,10 +96,8 @@ class Exchange:
         return await self._ask(load)
 
     def candle_lengths(self) -> list[int]:
-        # Longer candles start on a day of the exchange's choosing.
         offered = (self.client.timeframes or ()) if self.client.has.get("fetchOHLCV") else ()
-        lengths = {name: self.client.parse_timeframe(name) * SECOND for name in offered if name[0].isdigit()}
-        return sorted(length for name, length in lengths.items() if length <= DAY and name == format_duration(length))
+        return sorted(length for length in _CANDLE_LENGTHS if format_duration(length) in offered)
 
     async def candles(self, symbol: str, length: int, since: int, count: int) -> Floats:
         """Unchecked rows of time, open, high, low, close and volume. None at all for a symbol that is gone."""

@@ -4,13 +4,14 @@ import asyncio
 import math
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from lockstep.bars.candles import CandleGrid
 from lockstep.bars.panel import Panel
 from lockstep.bars.sealing import deadline, grace
 from lockstep.feeds.failures import Unavailable
+from lockstep.feeds.pager import Pager
 from lockstep.feeds.source import Source
 from lockstep.terminal import progress
 from lockstep.times import SECOND
@@ -25,6 +26,7 @@ class History:
         self.source = source
         self.assets = tuple(assets)
         self._shares = Counter(source.listing(asset).exchange for asset in assets)
+        self._given_up: set[str] = set()
 
     async def now(self) -> int:
         """The time by the slowest of the exchanges' clocks. Waits until those with half of the assets answer."""
@@ -58,7 +60,7 @@ class History:
         source, bar = self.source, self.source.settings.bar
         times = np.arange(start, end, bar)
         panel = Panel.blank(assets or self.assets, times, times + bar)
-        waiting = deque(_Pager(source, panel, column) for column in range(len(panel.assets)))
+        waiting = deque(Pager(source, panel, column) for column in range(len(panel.assets)))
         # The more bars would be lost, the longer it is worth waiting.
         patience = deadline(bar) * min(max(len(panel) // 4, 1), 12) if source.tries is None else math.inf
         retries, progressed, only_a_few_fail = source.retries(), source.clock.now(), False
@@ -67,11 +69,15 @@ class History:
                 before = len(waiting)
                 failure = await self._try_each(waiting, advance)
                 source.report("candles", failure.problem if failure else None)
+                failing = {pager.asset for pager in waiting}
+                self._given_up -= {*panel.assets} - failing
                 if failure is None:
                     return panel
                 if len(waiting) < before:
                     retries, progressed = source.retries(), source.clock.now()
                 left = progressed + patience - source.clock.now()
+                if failing <= self._given_up and 2 * len(failing) <= len(self.assets) and await self._answering():
+                    break
                 if (left <= 0 and only_a_few_fail) or (left <= failure.rest and dispensable()):
                     break
                 await retries.pause(failure)
@@ -79,7 +85,17 @@ class History:
                 only_a_few_fail = 2 * len(waiting) <= len(self.assets) and await self._answering()
         for pager in waiting:
             pager.finish()
+        if only_a_few_fail:
+            await self._give_up_on(failing)
         return panel
+
+    async def _give_up_on(self, assets: set[str]) -> None:
+        """They are not waited for again until they have answered."""
+        # Not every exchange says plainly that a symbol is gone, but its list of markets does.
+        for name in {self.source.listing(asset).exchange for asset in assets - self._given_up}:
+            with suppress(Unavailable):
+                await self.source.exchanges[name].markets(reload=True)
+        self._given_up |= assets
 
     async def _answering(self) -> bool:
         try:
@@ -87,9 +103,9 @@ class History:
         except Unavailable:
             return False
 
-    async def _try_each(self, waiting: deque["_Pager"], advance: Callable[[int], None]) -> Unavailable | None:
+    async def _try_each(self, waiting: deque[Pager], advance: Callable[[int], None]) -> Unavailable | None:
         """Leaves in `waiting` those that failed, behind those that were held back."""
-        failures: dict[_Pager, Unavailable] = {}
+        failures: dict[Pager, Unavailable] = {}
 
         async def work() -> None:
             while waiting:
@@ -106,43 +122,3 @@ class History:
                 group.create_task(work())
         waiting.extend(sorted(failures, key=lambda pager: failures[pager].sent))
         return max(failures.values(), key=lambda failure: failure.rest, default=None)
-
-
-class _Pager:
-    """Fills one column of a panel. After a failure it carries on where it stopped."""
-
-    def __init__(self, source: Source, panel: Panel, column: int) -> None:
-        self._source, self._panel, self._column = source, panel, column
-        self._listing = source.listing(panel.assets[column])
-        self._exchange = source.exchanges[self._listing.exchange]
-        self._grid: CandleGrid | None = None
-        self._since = 0
-
-    async def run(self) -> None:
-        exchange, panel = self._exchange, self._panel
-        if self._grid is None:
-            length = self._source.candle_length(exchange)
-            assert length is not None
-            self._grid = CandleGrid(int(panel.times[0]), int(panel.ends[-1]), length)
-            self._since = self._grid.start
-        grid, had_candles = self._grid, False
-        while self._since < grid.end:
-            count = min(exchange.page_size, (grid.end - self._since) // grid.length)
-            rows = await exchange.candles(self._listing.symbol, grid.length, self._since, count)
-            newest = grid.add(rows, exchange.now())
-            if newest is not None and newest >= self._since:
-                self._since, had_candles = newest + grid.length, True
-            elif had_candles:
-                # An empty page after a full one may be a slip, so it is asked for twice.
-                had_candles = False
-            else:
-                # Some exchanges answer for a fixed span of time, so this is not the end.
-                self._since += count * grid.length
-        self.finish()
-
-    def finish(self) -> None:
-        if grid := self._grid:
-            bars = grid.bars(self._source.settings.bar)
-            self._panel.closes[:, self._column], self._panel.traded[:, self._column] = bars
-            self._source.health.rejected += grid.rejected
-            self._grid = None

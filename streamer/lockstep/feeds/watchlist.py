@@ -22,7 +22,7 @@ def most_assets(settings: MonitorSettings) -> int:
     return len(named) + (0 if settings.assets else settings.top)
 
 
-async def choose_assets(source: Source, watched: Collection[str] = (), least: int = 2) -> list[str]:
+async def choose_assets(source: Source, watched: Collection[str] = (), to_measure: bool = True) -> list[str]:
     """The assets to watch from now on, given those `watched` so far. Raises `Unavailable` if an exchange is."""
     settings = source.settings
     markets = {exchange.name: await exchange.markets(reload=bool(watched)) for exchange in source.exchanges_used()}
@@ -42,7 +42,7 @@ async def choose_assets(source: Source, watched: Collection[str] = (), least: in
         traded = await source.exchanges[source.home].traded_values()
         ranked = sorted(at_home, key=lambda listing: (-traded.get(listing.symbol, 0.0), listing.base))
         chosen |= {*_most_traded([listing.base for listing in ranked], watched, settings)}
-    if len(chosen) < least and not watched:
+    if len(chosen) < (2 if to_measure else 1) and not watched:
         fix = (
             "Name more `assets`"
             if settings.assets
@@ -50,10 +50,10 @@ async def choose_assets(source: Source, watched: Collection[str] = (), least: in
         )
         raise UserError(f"Monitor {source.name!r} needs at least two assets. {fix}.")
     # In event time their trades would move the bars' ends.
-    if settings.sampling == "clock":
+    if to_measure and settings.sampling == "clock":
         offered = {listing.base for listing in at_home} & {*settings.members.pegged}
         chosen |= {*[coin for coin in _REFERENCE_COINS if coin in offered][:2]}
-    return sorted(chosen if len(chosen) >= least else watched)
+    return sorted(chosen if len(chosen) >= 2 or not watched else watched)
 
 
 def _most_traded(ranked: Sequence[str], watched: Collection[str], settings: MonitorSettings) -> list[str]:

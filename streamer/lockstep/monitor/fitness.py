@@ -13,6 +13,7 @@ SHORT = "too short a history"
 SILENT = "silent: no recent price"
 UNKNOWN = "over 2% of returns unknown"
 FROZEN = "frozen: the price has stopped moving"
+STALLING = "over 2% of returns unknown, as the price often stands still"
 THIN = "over 50% of returns are zero"
 PEGGED = "pegged: yearly volatility under 3%"
 COPY_OF = "a near-copy of "
@@ -74,12 +75,15 @@ class Fitness:
         reasons = {}
         for column, asset in enumerate(self.market.assets):
             was = self.reasons.get(column)
-            if reason := self._declared_reason(asset) or self._gap_reason(column):
+            reason = self._declared_reason(asset) or self._gap_reason(column)
+            if reason and reason != STALLING:
                 reasons[column] = reason
             elif volatility[column] < _VOLATILITY[was == PEGGED]:
                 reasons[column] = PEGGED
             elif zero_share[column] > _ZERO_SHARE[was == THIN]:
                 reasons[column] = THIN
+            elif reason:
+                reasons[column] = reason
         # Of two near-copies the present member stays, or else the larger.
         candidates = sorted((c for c in largest_first if c not in reasons), key=self.reasons.__contains__)
         self.reasons = reasons | self._near_copies(returns[:, candidates], candidates)
@@ -94,16 +98,17 @@ class Fitness:
         return LEVEL if asset in members.levels else LISTED_AS_PEGGED if coin in members.pegged else None
 
     def _gap_reason(self, column: int) -> str | None:
-        returns = self.market.returns.last(self.window)[:, column]
-        limit = _UNKNOWN_SHARE[self.reasons.get(column) == UNKNOWN] * self.bars
-        too_many = self._unknown[column] > limit
-        if too_many and np.isnan(returns[: int(limit) + 1]).all():
+        limit = _UNKNOWN_SHARE[self.reasons.get(column) in (UNKNOWN, STALLING)] * self.bars
+        too_many, quiet = self._unknown[column] > limit, self._still_for[column] >= QUIET_BARS
+        if not (too_many or quiet):
+            return None
+        missing = np.isnan(self.market.closes.last(self.window)[:, column])
+        if too_many and missing[: max(int(limit), 1)].all():
             return SHORT
-        if self._still_for[column] >= QUIET_BARS:
-            return SILENT if np.isnan(returns[-1]) else FROZEN
-        if too_many:
-            return SILENT if np.isnan(returns[-int(limit) - 1 :]).all() else UNKNOWN
-        return None
+        if quiet or missing[-int(limit) - 1 :].all():
+            return SILENT if missing[-1] else FROZEN
+        # A missing price costs at most two returns.
+        return STALLING if self._unknown[column] > 2 * np.count_nonzero(missing) + 1 else UNKNOWN
 
     def _near_copies(self, returns: NDArray[np.float32], columns: list[int]) -> dict[int, str]:
         if self.bars < QUIET_BARS:

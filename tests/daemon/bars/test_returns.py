@@ -1,6 +1,6 @@
 import numpy as np
 
-from lockstep.bars.returns import LISTED_FOR, ReturnMaker
+from lockstep.bars.returns import LISTED_FOR, STILL_FOR, ReturnMaker
 
 NAN = np.nan
 
@@ -41,3 +41,9 @@ def test_levels_have_no_say_in_what_is_an_outage():
     maker = ReturnMaker(7, levels=[3, 4, 5, 6])
     rows = [[1] * 7, [1, 1, 1, 2, 2, 2, 2], [2, 2, 2, *[NAN] * 4]]
     assert [maker.push(np.array(row, float)) is None for row in rows] == [True, True, False]
+
+
+def test_a_price_that_stands_still_becomes_unknown_until_it_has_moved_again():
+    stuck = [0] * (STILL_FOR + 3) + [1, 2]
+    returns, _ = returns_of(*zip(range(len(stuck)), stuck, strict=True))
+    np.testing.assert_allclose([row[1] for row in returns[1:]], [0] * STILL_FOR + [NAN] * 3 + [1])

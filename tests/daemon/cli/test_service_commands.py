@@ -96,7 +96,7 @@ async def test_download_writes_closed_bars_that_read_back_and_replaces_nothing(f
     venue, out = fake.venues["okx"], tmp_path / "out.csv"
     await asyncio.to_thread(download, config=fake.config(), out=out, exchange="okx", top=3)
     panel = read_prices([out])
-    assert (panel.assets, panel.times[0]) == ((*ASSETS[:3], "USDC"), venue.start)
+    assert (panel.assets, panel.times[0]) == (ASSETS[:3], venue.start)
     assert 0 <= venue.now() - panel.ends[-1] < 2 * HOUR
     np.testing.assert_array_equal(panel.closes, venue.truth(panel))
     with pytest.raises(UserError, match="it exists"):

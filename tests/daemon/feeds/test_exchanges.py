@@ -8,11 +8,14 @@ import pytest
 from aiohttp import web
 
 from lockstep.bars.panel import Panel
+from lockstep.clock import Clock
 from lockstep.demo.market import ASSETS
 from lockstep.errors import UserError
+from lockstep.feeds.exchange import Exchange
 from lockstep.feeds.history import History
 from lockstep.feeds.trades.feed import TradeFeed
 from lockstep.feeds.watchlist import choose_assets
+from lockstep.settings.exchange import ExchangeSettings
 from lockstep.times import HOUR, MINUTE, SECOND
 from tests.support.exchanges.dialects import DIALECTS
 from tests.support.exchanges.rig import NOW, Rig
@@ -145,3 +148,33 @@ async def test_no_trade_is_lost_in_a_burst_of_every_symbol_with_over_a_thousand_
     values = [sum(t.price * t.size for t in trades if t.time >= whole.times[0]) for trades in sent]
     assert whole.traded.sum(axis=0) == pytest.approx(values)
     assert whole.closes[-1].tolist() == [trades[-1].price for trades in sent]
+
+
+@every_exchange
+async def test_a_symbol_that_is_removed_stops_being_a_problem(rig, exchange):
+    async with rig.source({"exchange": exchange}) as source:
+        history, span = History(source, ASSETS[:3]), (rig.time_of(NOW - 2), rig.time_of(NOW))
+        await history.fetch(*span)
+        rig.fake.venues[exchange].removed.add("ALFA")
+        fetching = asyncio.create_task(history.fetch(*span))
+        await rig.run_until(fetching.done, MINUTE)
+        assert np.isnan((await history.fetch(*span)).closes).tolist() == [[True, False, False]] * 2
+        assert source.health.problem is None
+
+
+async def test_old_pages_turned_down_during_a_fault_are_asked_for_again(rig):
+    async def interfere(name, request):
+        return web.json_response({"code": -1100, "msg": "Illegal"}, status=400) if "klines" in request.path else None
+
+    async with rig.source() as source:
+        rig.fake.interfere = interfere
+        fetching = asyncio.create_task(History(source, ["ALFA"]).fetch(rig.time_of(NOW - 2_500), rig.time_of(NOW)))
+        await until(lambda: source.health.problem)
+        rig.fake.interfere = None
+        await rig.run_until(fetching.done, MINUTE)
+    np.testing.assert_array_equal(fetching.result().closes, rig.venue.truth(fetching.result()))
+
+
+def test_odd_names_of_candles_are_passed_over():
+    for name in ("phemex", "backpack"):
+        assert HOUR in Exchange(name, ExchangeSettings(url="http://127.0.0.1"), Clock()).candle_lengths()

@@ -23,10 +23,11 @@ def follow(panel, window, most=None, **settings):
 
 
 def test_every_unfit_asset_has_its_reason():
-    names = ["FIT", "USDC", "VIX", "NEW", "HOLES", "GONE", "STUCK", "PEG", "THIN", "TWIN", "OTHER"]
+    names = ["FIT", "USDC", "VIX", "NEW", "HOLES", "GONE", "STUCK", "PEG", "THIN", "TWIN", "OTHER", "FILLED"]
     closes = prices(1_009, len(names))
     closes[:700, 3] = closes[400:900:20, 4] = closes[-60:, 5] = np.nan
     closes[-60:, 6] = 1.0
+    closes[600:640, 11] = closes[600, 11]
     closes[:, 7] **= 0.001
     closes[:, 8] = closes[np.arange(len(closes)) // 3 * 3, 8]
     closes[:, 9] = closes[:, 0] * closes[:, 9] ** 0.01
@@ -39,6 +40,7 @@ def test_every_unfit_asset_has_its_reason():
         "HOLES": fitness.UNKNOWN,
         "GONE": fitness.SILENT,
         "STUCK": fitness.FROZEN,
+        "FILLED": fitness.STALLING,
         "PEG": fitness.PEGGED,
         "THIN": fitness.THIN,
         "TWIN": fitness.COPY_OF + "FIT",

@@ -103,7 +103,8 @@ async def test_one_symbol_that_always_fails_does_not_hold_up_the_rest(rig):
         strike(rig, reply(status=500), "ALFA")
         rig.clock.set(rig.time_of(NOW + 2) + 10 * SECOND, 0)
         await rig.run_until(lambda: rig.measured(NOW + 2), 20 * SECOND)
-        assert rig.unknown() == {"ALFA": [1]}
+        await rig.reach(NOW + 3)
+        assert rig.unknown() == {"ALFA": [1, 2]}
         assert not rig.alerts()
 
 

@@ -40,7 +40,11 @@ def download(
     settings = only_monitors(load_settings(config), [monitor] if monitor else [])
     name, chosen = next(iter(settings.monitors.items()))
     given = {"assets": assets or (top and []), "exchange": exchange, "quote": quote, "bar": bar, "top": top}
-    changes = {"source": "candles", "sampling": "clock"} | {k: v for k, v in given.items() if v is not None}
+    changes: dict[str, object] = {"source": "candles", "sampling": "clock"} | {
+        k: v for k, v in given.items() if v is not None
+    }
+    if assets:
+        changes["holdings"] = {}
     table = (
         chosen.model_dump(exclude_unset=True, include={*FeedSettings.model_fields, "members", "nonlinear"}) | changes
     )
