@@ -46,7 +46,8 @@ _DOMINANCE_WANDER = 0.06
 _DOMINANCE_HANDICAP = 0.5
 # A fall in log volatility beyond this is a market going quiet, which narrows the spread without any coupling.
 _QUIETER = 0.35
-_PENALTY = 10.0
+# Each unit beyond costs this many times the most that it could have added to the score.
+_PENALTY = 1.2
 # So much more log volatility than usual, over this many spans, is a storm.
 _STORM, _STORM_SPANS = 0.2, 4
 # The least rise in Fisher's z of mean correlation that may be called one.
@@ -92,7 +93,7 @@ def coupling_jump(returns: Floats, pace: Pace = HOURS) -> CouplingJump:
     for span, tight, dominates in zip(pace.spans, tightness, dominant, strict=True):
         before, now = mean_correlation(scaled[-span - BEFORE : -span]), mean_correlation(scaled[-span:])
         rise = _fisher(now) - _fisher(before)
-        evidence = max(tight - _PENALTY * calming, dominates - _DOMINANCE_HANDICAP)
+        evidence = max(tight - _PENALTY / pace.wander * calming, dominates - _DOMINANCE_HANDICAP)
         ups.append(Shift(_if_confirmed(evidence, rise), span, before, now))
         downs.append(Shift(_if_confirmed(-dominates, -rise), span, before, now))
     return CouplingJump(max(ups, key=lambda up: up.score), max(downs, key=lambda down: down.score), scaled)
