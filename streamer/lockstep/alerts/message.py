@@ -18,7 +18,8 @@ def details(alert: Alert) -> list[str]:
     """The lines that follow the summary."""
     reasons, lines = alert.reasons, []
     if (percentile := reasons.get("percentile")) is not None:
-        lines.append(f"That is above {int(percentile)}% of this monitor's past readings.")
+        share = "all" if percentile >= 100 else f"{int(percentile)}%"
+        lines.append(f"That is above {share} of this monitor's past readings.")
     if reasons.get("assets") and "loop" not in reasons:
         lines.append(f"Most of all: {', '.join(reasons['assets'])}.")
     if data := reasons.get("data"):

@@ -34,7 +34,7 @@ def engine_index(returns, **options):
 def test_the_indices_and_groups_are_those_of_their_windows(capsys):
     panel = simulated_panel(800)
     returns = np.diff(np.log(panel.closes), axis=0)[-720:]
-    groups = {"pair": ["BRAVO", "ALFA", "NOSUCH"], "none": ["ALFA", "NOSUCH"]}
+    groups = {"pair": ["BRAVO", "alfa", "NOSUCH"], "none": ["ALFA", "NOSUCH"]}
     snapshot = snapshot_of(panel, coupling={"groups": groups}, holdings={"ALFA": 1})
     section, pair = snapshot.coupling, snapshot.coupling.groups["pair"]
     assert section.market_index == pytest.approx(kappa(returns))

@@ -25,7 +25,7 @@ from lockstep_core.coupling.indices import absorption, market_index, mean_correl
 
 _BANDS_EVERY = 24
 # The ICA's bootstrap refits about this many cells in all, within these numbers of draws.
-_BOOTSTRAP_CELLS, _FEWEST_DRAWS = 1_500_000, 16
+_BOOTSTRAP_CELLS, _FEWEST_DRAWS = 6_000_000, 16
 
 
 class CouplingMeasure(Measure):
