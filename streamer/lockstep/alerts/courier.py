@@ -69,11 +69,12 @@ class Courier:
         return all(outcomes)
 
     def _still_watched(self, alert: Alert) -> bool:
-        """False if the config has lost its monitor or signal, so that it will never resolve."""
+        """False if no detector holds it any more, as after a change of config, so that it will never resolve."""
         status = self._monitors.get(alert.monitor)
         if status is None or status.snapshot is None:
             return status is not None
-        return alert.signal in status.snapshot.signals
+        section = status.snapshot.signals.get(alert.signal)
+        return section is not None and section.alarms[alert.direction].alert_id == alert.id
 
     async def _attempt(self, alert: Alert, late: bool = False) -> bool:
         health = self._health_of(alert)

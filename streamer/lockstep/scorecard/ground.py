@@ -9,7 +9,7 @@ import numpy as np
 from lockstep.bars.panel import Panel
 from lockstep.monitor.market import Market
 from lockstep.monitor.members import Members
-from lockstep.monitor.signals.detector import Detector
+from lockstep.monitor.signals.detector import Budget, Detector
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.snapshot.signals import Alert
 from lockstep.snapshot.step import Step
@@ -48,6 +48,9 @@ class Ground:
             bars = slice(start, start + len(returns))
             changes[self._rows[bars]] = np.nan_to_num(returns - self.returns[bars])
         return Ground(replace(self.panel, closes=self.panel.closes * np.exp(changes.cumsum(axis=0))), self.settings)
+
+    def budget(self, build: Callable[[Members], Detector]) -> Budget:
+        return build(Members(Market("scorecard", self.settings, self.panel.assets))).budgets["up"]
 
     def alarms(self, build: Callable[[Members], Detector]) -> list[Fired]:
         """The rises that the monitor's own detector reports, fed bar by bar from the start."""

@@ -10,8 +10,10 @@ from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
 from lockstep.monitor.fitness import Fitness
 from lockstep.monitor.market import Market
+from lockstep.monitor.members import Members
 from lockstep.monitor.signals.coupling import CouplingDetector
 from lockstep.monitor.signals.cycles import CyclesDetector
+from lockstep.monitor.signals.detector import Detector
 from lockstep.monitor.signals.stress import StressDetector
 from lockstep.offline.setup import spellings
 from lockstep.scorecard.baseline import band_alarms
@@ -19,12 +21,16 @@ from lockstep.scorecard.card import Card, Line, Planted, found_and_delay
 from lockstep.scorecard.ground import Ground
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.settings.section import MAX_WINDOW
-from lockstep.settings.signals import budget_interval, nearer_minutes
+from lockstep.settings.signals import nearer_minutes
 from lockstep.terminal import progress
 from lockstep.times import SECOND, YEAR, to_datetime
 from lockstep_core.shifts.planting import closed_ranks, feedback_loop
 
-SIGNALS = ("coupling", "stress", "cycles")
+SIGNALS: dict[str, Callable[[Members], Detector]] = {
+    "coupling": CouplingDetector,
+    "stress": StressDetector,
+    "cycles": CyclesDetector,
+}
 
 _MOST_OFFSETS = 100
 _STEP = 4.0
@@ -101,12 +107,9 @@ class _Trials:
     def _line(self, detector: str, event: str, ground: Ground, alarms: Iterable[int], planted: list[Planted]) -> Line:
         counted = tuple(to_datetime(ground.ends[bar]) for bar in alarms if bar >= self.warm_up)
         events = tuple(sorted(planted, key=lambda event: event.time))
-        budget = getattr(self._settings.signals, detector).budget if detector in SIGNALS else None
-        rate = len(counted) * YEAR / self._watched(ground)
+        budget = ground.budget(SIGNALS[detector]).words if detector in SIGNALS else None
+        rate = len(counted) * YEAR / int(ground.ends[-1] - ground.ends[self.warm_up - 1])
         return Line(detector, event, budget, counted, rate, *found_and_delay(events), events)
-
-    def _watched(self, ground: Ground) -> int:
-        return int(ground.ends[-1] - ground.ends[self.warm_up - 1])
 
     def coupling(self) -> list[Line]:
         ground, length = self.largest, self._length
@@ -131,7 +134,7 @@ class _Trials:
             bars = [bar for bar, _ in changed.alarms(StressDetector)]
             planted += [_outcome(ground, start, length, bars) for start in starts]
             false += sum(bar >= self.warm_up for bar, _ in changed.alarms(CouplingDetector))
-        allowed = self._offsets * self._watched(ground) / budget_interval(self._settings.signals.coupling.budget)
+        allowed = self._offsets * (len(ground) - self.warm_up) * ground.budget(CouplingDetector).per_bar
         self.false_coupling = false, round(allowed)
         untouched = [bar for bar, _ in ground.alarms(StressDetector)]
         return [self._line("stress", "volatility × 4", ground, untouched, planted)]

@@ -76,6 +76,12 @@ def test_the_book_counts_cash_and_shorts_and_says_what_it_left_out():
     assert "NOSUCH: not watched" in snapshot_of(panel, holdings={"NOSUCH": 1}).coupling.book_withheld
 
 
+def test_a_stablecoin_that_never_moves_stays_in_the_book():
+    closes = np.column_stack([simulated_panel(300, 2).closes, np.ones(300)])
+    book = snapshot_of(panel_of(closes, ["A", "B", "USDC"]), holdings={"A": 1, "USDC": 500}).coupling.book
+    assert (book.value, book.missing) == (pytest.approx(closes[-1, 0] + 500), {})
+
+
 def test_a_group_needs_two_assets():
     with pytest.raises(ValueError, match="two or more assets"):
         monitor_settings(coupling={"groups": {"twice": ["BTC", "BTC"]}})

@@ -212,6 +212,14 @@ def test_a_smaller_budget_raises_the_threshold():
     assert threshold("one a year") > threshold("one a month") == threshold("12 per year") > threshold("1 a week")
 
 
+def test_on_daily_bars_the_default_budget_still_gives_a_real_threshold():
+    panel = panel_of(prices(calm(1_500)).closes, bar=DAY)
+    panel.closes[1_200:] = panel.closes[1_200] * (panel.closes[1_200:] / panel.closes[1_200]) ** 4
+    first = pages(panel, bar="1d")[0]
+    assert (first.signal, first.reasons["budget"]) == ("stress", "1 in 500 bars")
+    assert 1_200 < (from_datetime(first.time) - START) // DAY < 1_225
+
+
 @pytest.mark.parametrize("text", ["0 a year", "monthly", "3.5", "-1 a day", "1 a fortnight"])
 def test_a_bad_budget_is_refused_with_an_example(text):
     assert budget_interval(" Two  a YEAR") == YEAR / 2

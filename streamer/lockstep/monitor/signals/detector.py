@@ -4,7 +4,7 @@ import hashlib
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
 
@@ -41,6 +41,11 @@ class Reading:
     subject: tuple[str, ...] = ()
 
 
+class Budget(NamedTuple):
+    per_bar: float
+    words: str
+
+
 class Detector(Measure):
     signal: ClassVar[Signal]
     engine: ClassVar[str] = "coupling"
@@ -63,7 +68,7 @@ class Detector(Measure):
         bar = self.market.settings.bar
         chosen = "hold" in self._settings.model_fields_set
         self._hold = self._settings.hold if chosen else max(self._settings.hold, _LEAST_HOLD * bar)
-        self._budgets = {direction: self._budget(direction) for direction in self.settled}
+        self.budgets = {direction: self._budget(direction) for direction in self.settled}
         self._watches = {direction: Watch() for direction in self.settled}
         self._levels: dict[str, Histogram] = {}
 
@@ -75,17 +80,13 @@ class Detector(Measure):
     def tail(self, direction: Direction) -> Tail:
         """How often the score passes each level in an ordinary market."""
 
-    def _budget(self, direction: Direction) -> tuple[float, str]:
-        """In alarms per bar, and in words."""
+    def _budget(self, direction: Direction) -> Budget:
         key = "down_budget" if direction == "down" and hasattr(self._settings, "down_budget") else "budget"
         words = getattr(self._settings, key)
         per_bar = self.market.settings.bar / budget_interval(words)
         if key not in self._settings.model_fields_set and per_bar > 1 / _LEAST_BARS_PER_ALARM:
-            return 1 / _LEAST_BARS_PER_ALARM, f"1 in {_LEAST_BARS_PER_ALARM} bars"
-        return per_bar, words
-
-    def budget(self, direction: Direction) -> str:
-        return self._budgets[direction][1]
+            return Budget(1 / _LEAST_BARS_PER_ALARM, f"1 in {_LEAST_BARS_PER_ALARM} bars")
+        return Budget(per_bar, words)
 
     def in_words(self, level: float) -> str:
         return f"{level:.2f}"
@@ -111,7 +112,7 @@ class Detector(Measure):
             self._levels.setdefault(reading.measure, Histogram()).add(self.binned(reading.shift.now))
 
     def _rule(self, direction: Direction) -> Rule:
-        return Rule(self.tail(direction), self._budgets[direction][0], self._hold, self.every)
+        return Rule(self.tail(direction), self.budgets[direction].per_bar, self._hold, self.every)
 
     def _watch(self, step: Step, direction: Direction, reading: Reading | None) -> None:
         watch, rule = self._watches[direction], self._rule(direction)
@@ -150,7 +151,7 @@ class Detector(Measure):
             "bars": shift.span,
             "score": shift.score,
             "threshold": threshold,
-            "budget": self.budget(direction),
+            "budget": self.budgets[direction].words,
             "data": data_state(self.roster, shift.span),
         }
         if self.partner and episode.severity == "critical":
@@ -198,7 +199,7 @@ class Detector(Measure):
                 fired=watch.fired,
                 score=watch.score,
                 threshold=watch.threshold(self._rule(direction)),
-                budget=self.budget(direction),
+                budget=self.budgets[direction].words,
                 alert_id=watch.episode.id if watch.episode else None,
             )
             for direction, watch in self._watches.items()
