@@ -10,3 +10,7 @@ def some_of(names: Sequence[str], most: int = 8) -> str:
 def printable(text: str) -> str:
     """Without control characters, by which a name in a file could drive the terminal."""
     return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -49,6 +49,10 @@ class Prices:
 
 
 def to_prices(data: Any, hints: Hints, assets: Sequence[str] | None = None, levels: Sequence[str] = ()) -> Prices:
+    if isinstance(data, Prices) and hints != Hints():
+        raise UserError("These prices have been read already. Give the options for reading to `read_prices`.")
+    if assets is not None and (isinstance(data, Prices | str | PathLike) or hasattr(data, "columns")):
+        raise UserError("`assets` names the columns of an array. To use fewer of a frame's columns, select them.")
     if isinstance(data, Prices):
         return data
     paths = data if isinstance(data, list | tuple) else [data]

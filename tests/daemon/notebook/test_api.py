@@ -71,6 +71,15 @@ def test_an_array_needs_a_bar_length():
 def test_a_mistyped_option_is_not_ignored():
     with pytest.raises(TypeError, match="no option 'strat'"):
         lockstep.replay(FRAME, strat="2024-04-01")
+    with pytest.raises(lockstep.UserError, match="read already"):
+        lockstep.analyze(lockstep.read_prices(FRAME), bar="4h")
+    with pytest.raises(lockstep.UserError, match="columns of an array"):
+        lockstep.analyze(FRAME, assets=NAMES[:2])
+
+
+def test_times_in_the_wrong_unit():
+    with pytest.raises(lockstep.UserError, match="Check their unit"):
+        lockstep.read_prices(pl.DataFrame({"time": pl.Series([17 * 10**17] * 2).cast(pl.Datetime("ms")), "A": 1.5}))
 
 
 def test_a_replay_and_what_it_saves(tmp_path):

@@ -1,5 +1,6 @@
 """`lockstep prices`."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -37,6 +38,8 @@ def prices(
         from lockstep.store.reading import stored_bars
 
         panel = stored_bars(settings, monitor)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         (write_long if long else write_wide)(within(panel, *span), sys.stdout)
         sys.stdout.flush()

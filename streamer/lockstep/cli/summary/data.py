@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from lockstep.cli.summary.layout import heading, table
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.times import SECOND, format_duration
-from lockstep.wording import some_of
+from lockstep.wording import counted, some_of
 
 _BIASING_ZERO_SHARE = 0.2
 
@@ -17,9 +17,9 @@ def describe(snapshot: Snapshot) -> Iterator[RenderableType]:
     bar = format_duration(round(snapshot.bar_seconds * SECOND))
     yield heading("Data")
     last = f"{snapshot.time:%Y-%m-%d %H:%M} UTC"
-    yield f"{len(snapshot.assets):,} assets over {snapshot.bars:,} bars of {bar}, up to {last}."
+    yield f"{counted(len(snapshot.assets), 'asset')} over {counted(snapshot.bars, 'bar')} of {bar}, up to {last}."
     if snapshot.outages:
-        yield f"{snapshot.outages:,} bars were outages, and are left out."
+        yield f"Left out as outages: {counted(snapshot.outages, 'bar')}."
     if thin := [asset for asset, share in snapshot.zero_share.items() if share > _BIASING_ZERO_SHARE]:
         yield f"Over {_BIASING_ZERO_SHARE:.0%} of returns are zero, which lowers correlation, for {some_of(thin)}."
     by_reason = defaultdict(list)

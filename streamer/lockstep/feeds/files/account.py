@@ -7,7 +7,7 @@ import numpy as np
 from lockstep.bars.panel import Panel
 from lockstep.feeds.files.table import Table
 from lockstep.times import DAY, format_duration, format_time
-from lockstep.wording import some_of
+from lockstep.wording import counted, some_of
 from lockstep_core.arrays import Bools, Ints
 
 
@@ -40,12 +40,12 @@ class Account:
             *_extent(panel),
             *(f"{some_of(list(dict.fromkeys(files)), 3)}: {text}." for text, files in self._files.items()),
             *self._remarks,
-            *(f"{_counted(text, count)} (first: {self._first[text]})." for text, count in self._counts.items()),
+            *(f"{_with_count(text, count)} (first: {self._first[text]})." for text, count in self._counts.items()),
             *_gaps(panel),
         ]
 
 
-def _counted(sentence: str, count: int) -> str:
+def _with_count(sentence: str, count: int) -> str:
     if count == 1:
         for plural, singular in (("rows", "row"), ("prices", "price"), ("closes", "close"), ("have", "has")):
             sentence = sentence.replace(f" {plural} ", f" {singular} ", 1)
@@ -59,9 +59,8 @@ def _when(panel: Panel, row: int) -> str:
 
 def _extent(panel: Panel) -> list[str]:
     bar = format_duration(int(np.median(panel.ends - panel.times)))
-    assets = f"{len(panel.assets):,} asset{'s' * (len(panel.assets) != 1)} ({some_of(panel.assets)})"
-    bars = f"{len(panel):,} bar{'s' * (len(panel) != 1)} of {bar}"
-    return [f"Read {assets}: {bars}, opening from {_when(panel, 0)} to {_when(panel, -1)}."]
+    assets, bars = f"{counted(len(panel.assets), 'asset')} ({some_of(panel.assets)})", counted(len(panel), "bar")
+    return [f"Read {assets}: {bars} of {bar}, opening from {_when(panel, 0)} to {_when(panel, -1)}."]
 
 
 def _gaps(panel: Panel) -> list[str]:

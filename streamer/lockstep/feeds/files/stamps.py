@@ -11,7 +11,7 @@ from lockstep.errors import UserError
 from lockstep.feeds.files.dates import day_number, readings
 from lockstep.feeds.files.hints import DateOrder, Hints
 from lockstep.feeds.files.table import HEAD_ROWS, Table
-from lockstep.times import DAY, HOUR, MINUTE, SECOND, YEAR
+from lockstep.times import DAY, HOUR, MINUTE, SECOND
 from lockstep_core.arrays import Bools, Ints
 
 _CLOCK = (
@@ -20,7 +20,6 @@ _CLOCK = (
 )
 _UTC = ["Z", "UTC", "GMT"]
 _SERIAL_1970 = 25_569
-_PLAUSIBLE = (-171 * YEAR, 231 * YEAR)
 
 
 @dataclass(frozen=True)
@@ -151,8 +150,7 @@ def _offset() -> pl.Expr:
 
 def _in_utc(local: pl.Series, offsets: pl.Series, hints: Hints, said: list[str]) -> Stamps:
     """Wall-clock milliseconds, less their offsets; a null offset is the user's zone."""
-    known = local.is_between(*_PLAUSIBLE).fill_null(False)
-    local = local.set(~known, None)
+    known = local.is_not_null()
     if (local % DAY == 0).all():
         # Midnight in any zone is how a trading day is written, and markets must line up by that day.
         if (offsets != 0).any():

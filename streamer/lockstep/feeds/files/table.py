@@ -13,6 +13,7 @@ import polars as pl
 
 from lockstep.errors import UserError
 from lockstep.feeds.files.sources import Source
+from lockstep.times import YEAR
 from lockstep_core.arrays import Bools, Ints
 
 HEAD_ROWS = 100
@@ -71,6 +72,9 @@ class Table:
 
 def typed_table(path: PurePath, frame: pl.DataFrame, header: bool = True) -> Table:
     frame = frame.select(column for column in frame if not column.dtype.is_nested() and column.dtype != pl.Binary)
+    for column in frame.select(pl.col(pl.Date), pl.selectors.datetime()):
+        if not column.cast(pl.Datetime("ms"), strict=False).to_physical().is_between(-171 * YEAR, 231 * YEAR).all():
+            raise UserError(f"{path}: column {column.name!r} has times outside 1800 to 2200. Check their unit.")
     return Table(path, frame, np.arange(1, len(frame) + 1), frame.columns if header else [])
 
 
