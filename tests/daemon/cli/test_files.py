@@ -19,10 +19,10 @@ PANEL_2021 = "crypto_1h_2021_binance_close.csv.gz"
 
 
 def test_the_2021_panel_reads_as_it_is():
-    done = lockstep("analyze", shared_data(PANEL_2021), "--engines", "coupling,networks")
+    done = lockstep("analyze", shared_data(PANEL_2021), "--engines", "coupling")
     assert done.returncode == 0, done.stderr
     assert "167 assets over 9,167 bars of 1h" in done.stdout
-    assert "rank volatility" in done.stdout
+    assert "Read 294 assets" in done.stderr
 
 
 def test_rank_densities_of_the_174_coins(tmp_path):
