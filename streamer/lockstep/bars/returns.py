@@ -13,7 +13,7 @@ LISTED_FOR = 24
 
 # A price that has not moved for this many bars is a hole filled with the last price, or a halt. As zero returns, a
 # shared one would look like volatility passing between the assets. It must be under `LISTED_FOR`, for a restart's sake.
-STILL_FOR = 12
+STILL_FOR = 8
 
 
 class ReturnMaker:

@@ -78,7 +78,7 @@ def test_five_coins_that_share_a_hole_gain_no_volatility_links(filled):
         return np.count_nonzero(t_values[~np.eye(5, dtype=bool)] > 2.576)
 
     random, counts = np.random.default_rng(0), []
-    for _ in range(10 if WHOLE else 2):
+    for _ in range(10 if WHOLE else 3):
         five = random.choice(
             [asset for asset in panel.assets if asset not in monitor_settings().members.pegged], 5, False
         )
@@ -88,4 +88,5 @@ def test_five_coins_that_share_a_hole_gain_no_volatility_links(filled):
         counts.append((links_among(five, panel.closes), links_among(five, holed)))
     clean, with_hole = np.mean(counts, axis=0)
     print(f"of 20 possible links: {clean} clean, {with_hole} with the hole")
-    assert with_hole <= clean + 1
+    # Taken as zeros, the hole gives about 15. The first few bars of a filled one cannot be told from a quiet spell.
+    assert with_hole <= clean + (2 if filled else 1)
