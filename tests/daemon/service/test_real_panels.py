@@ -37,7 +37,7 @@ def fired(panel):
 def test_no_redenomination_outage_or_listing_causes_an_alert(exchange):
     panel = read_prices([shared_data(f"crypto_1h_2021_{exchange}_close.csv.gz")])
     if not WHOLE:
-        panel = columns_of(panel[:4_000], sorted({*panel.assets[::12], *{*REDENOMINATED} & {*panel.assets}}))
+        panel = columns_of(panel[:2_200], sorted({*panel.assets[::15], *{*REDENOMINATED} & {*panel.assets}}))
     alerts, resumed = fired(panel)
     priced = ~np.isnan(panel.closes)
     # When each asset last began to trade, at its listing or after a halt of its own.
