@@ -1,14 +1,20 @@
 """The entry point: the commands, and how errors leave the process."""
 
-import pkgutil
+import io
 import sys
 from importlib import import_module
 from importlib.metadata import version
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter
 
-from lockstep.cli import commands
 from lockstep.errors import UserError
+from lockstep.wording import printable
+
+# Each is the function of that name in the module of that name.
+_COMMANDS = {
+    "Watch a market": ("demo", "init", "check", "run", "status", "send_test_alert", "backfill", "backup"),
+    "Study files": ("analyze", "replay", "prices", "download", "scorecard", "reproduce"),
+}
 
 app = App(
     name="lockstep",
@@ -16,11 +22,16 @@ app = App(
     version=lambda: version("lockstep-monitor"),
     default_parameter=Parameter(negative=()),
 )
-for module in pkgutil.iter_modules(commands.__path__):
-    app.command(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
+for title, names in _COMMANDS.items():
+    group = Group.create_ordered(title)
+    for place, name in enumerate(names):
+        app.command(getattr(import_module(f"lockstep.cli.commands.{name}"), name), group=group, sort_key=place)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Arrows and asset names must not stop a summary on a terminal that cannot show them.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(exit_on_error=False)
     except* CycloptsError:
@@ -30,5 +41,5 @@ def main() -> None:
         cause: BaseException = errors
         while isinstance(cause, BaseExceptionGroup):
             cause = cause.exceptions[0]
-        print(f"lockstep: {cause}", file=sys.stderr)
+        print("lockstep:", "\n".join(map(printable, str(cause).splitlines())), file=sys.stderr)
         sys.exit(2)

@@ -9,7 +9,7 @@ from lockstep.cli.summary.layout import heading, note, table
 from lockstep.snapshot.networks import Correlation, Link, NetworkSection
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.times import SECOND, format_duration
-from lockstep.wording import printable, some_of
+from lockstep.wording import some_of
 from lockstep_core.arrays import Floats, Ints
 
 _SHOWN = 5
@@ -42,13 +42,12 @@ def describe(snapshot: Snapshot) -> Iterator[RenderableType]:
         yield _side_by_side(networks, [(title, _ratios(measure)) for measure, title in _COMPARED.items()])
     for name, network in networks.items():
         for asset, reason in network.left_out.items():
-            yield f"{printable(asset)} is left out of the {name} network, being {reason}."
+            yield f"{asset} is left out of the {name} network, being {reason}."
     # The linear networks' links are too often false to be worth naming here; --json has them.
     for name, network in networks.items():
         if name.startswith("rank"):
             yield heading(f"In {name}")
-            for part in _names(network, snapshot.bar_seconds):
-                yield printable(part) if isinstance(part, str) else part
+            yield from _names(network, snapshot.bar_seconds)
 
 
 def _side_by_side(networks: dict[str, NetworkSection], cells: list[tuple[str, Cell]]) -> RenderableType:
@@ -133,7 +132,7 @@ def _names(network: NetworkSection, bar_seconds: float) -> Iterator[RenderableTy
     if network.strongest_links:
         rows = [
             (
-                printable(f"{link.source} → {link.target}"),
+                f"{link.source} → {link.target}",
                 f"{link.t:+.1f}",
                 "yes" if link.survives else "no",
                 _age(link, bar_seconds),

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 
 from rich.console import Console, RenderableType
+from rich.segment import Segment, Segments
+
+from lockstep.wording import printable
 
 
 def print_parts(parts: Iterable[RenderableType]) -> None:
@@ -10,4 +13,6 @@ def print_parts(parts: Iterable[RenderableType]) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     console.width = min(console.width, 110)
     for part in (*parts, ""):
-        console.print(part)
+        for line in console.render_lines(part, pad=False):
+            console.print(Segments(Segment(printable(text), style) for text, style, _ in line))
+            console.line()
