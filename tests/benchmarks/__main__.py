@@ -8,9 +8,7 @@ from threadpoolctl import threadpool_limits
 
 
 def shown(seconds):
-    value, unit = (
-        (seconds, "s") if seconds >= 1 else (1e3 * seconds, "ms") if seconds >= 1e-3 else (1e6 * seconds, "µs")
-    )
+    value, unit = (seconds, "s") if seconds >= 1 else (1e3 * seconds, "ms")
     return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
 
 

@@ -26,6 +26,7 @@ for title, names in _COMMANDS.items():
     group = Group.create_ordered(title)
     for place, name in enumerate(names):
         app.command(getattr(import_module(f"lockstep.cli.commands.{name}"), name), group=group, sort_key=place)
+app["--help"].group = app["--version"].group = Group.create_ordered("About")
 
 
 def main() -> None:
