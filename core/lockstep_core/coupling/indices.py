@@ -10,6 +10,7 @@ from scipy.special import ndtri
 from lockstep_core.arrays import Floats
 from lockstep_core.engine import NotEnoughData
 from lockstep_core.jit import kernel
+from lockstep_core.window.ranks import write_ranks
 
 # From here on, iterating on the data is quicker than forming the correlation matrix.
 _MANY_SERIES = 150
@@ -71,12 +72,16 @@ def mean_correlation(standardised: Floats) -> float:
 
 def absorption(returns: Floats) -> float:
     """(λmax − 1)/(N − 1) on normal scores, so that no outlier can move it. An unknown takes the middle rank."""
-    scores = np.zeros(returns.shape[::-1])
-    for score, series in zip(scores, returns.T, strict=True):
-        known = ~np.isnan(series)
-        _, which, ties = np.unique(series[known], return_inverse=True, return_counts=True)
-        score[known] = ndtri((np.cumsum(ties) - (ties - 1) / 2) / (len(which) + 1))[which]
-    return min(max((_largest_factor(standardise(scores.T)) - 1) / (len(scores) - 1), 0.0), 1.0)
+    bars, size = returns.shape
+    ranks = np.empty((size, bars), np.int32)
+    write_ranks(np.ascontiguousarray(returns.T), ranks)
+    known = bars - np.isnan(returns).sum(axis=0)
+    scores = np.empty((bars, size))
+    for count in np.unique(known):
+        # A doubled, centred rank runs from 1 − count to count − 1, so its normal score is looked up.
+        table = ndtri(0.5 + np.arange(-count, count + 1) / (2 * count + 2))
+        scores[:, known == count] = table[ranks[known == count] + count].T
+    return min(max((_largest_factor(standardise(scores)) - 1) / (size - 1), 0.0), 1.0)
 
 
 def ica_index(unmixing: Floats) -> float:

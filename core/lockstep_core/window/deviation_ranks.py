@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lockstep_core.arrays import Floats, Ints
 from lockstep_core.jit import kernel, summing_kernel
-from lockstep_core.window.ranks import Ranks, RankWindow
+from lockstep_core.window.ranks import Ranks, RankWindow, known_first
 
 Slots = NDArray[np.uint32]
 
@@ -34,8 +34,7 @@ class DeviationRanks(RankWindow):
 
     def _rebuild(self) -> None:
         for asset, values in enumerate(self._values):
-            known = np.flatnonzero(~np.isnan(values))
-            order = known[np.argsort(values[known])]
+            order = known_first(values)[: np.count_nonzero(values == values)]
             self._known[asset] = len(order)
             self._sorted_slots[asset, : len(order)] = order
             self._sorted[asset, : len(order)] = values[order]

@@ -74,11 +74,36 @@ class ValueRanks(RankWindow):
         _slide_ranks(self._values, self._ranks, row, leaving, entering)
 
     def _rebuild(self) -> None:
-        self._ranks[:] = 0
-        for values, ranks in zip(self._values, self._ranks, strict=True):
-            known = np.flatnonzero(~np.isnan(values))
-            _, level, ties = np.unique(values[known], return_inverse=True, return_counts=True)
-            ranks[known] = (2 * np.cumsum(ties) - ties - len(known))[level]
+        write_ranks(self._values, self._ranks)
+
+
+def known_first(series: Floats) -> NDArray[np.intp]:
+    """The order that sorts each row, with its unknowns last."""
+    # NumPy's vectorised sort is many times slower on a row that holds a NaN.
+    return np.argsort(np.fmin(series, np.inf))
+
+
+def write_ranks(series: Floats, ranks: Ranks) -> None:
+    """Rank each row of `[asset][time]` data from nothing."""
+    for start in range(0, len(series), 16):
+        some = slice(start, start + 16)
+        _rank_in_order(series[some], known_first(series[some]), ranks[some])
+
+
+@kernel
+def _rank_in_order(series: Floats, orders: NDArray[np.intp], ranks: Ranks) -> None:
+    for asset in range(len(series)):
+        x, order, r = series[asset], orders[asset], ranks[asset]
+        known = len(x)
+        while known and np.isnan(x[order[known - 1]]):
+            known -= 1
+            r[order[known]] = 0
+        first = 0
+        for end in range(1, known + 1):
+            if end == known or x[order[end]] != x[order[first]]:
+                for k in range(first, end):
+                    r[order[k]] = first + end - known
+                first = end
 
 
 @kernel
