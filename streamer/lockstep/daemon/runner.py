@@ -96,7 +96,8 @@ class Runner:
         health, unknown = self._status.feed, np.isnan(panel.closes)
         before = unknown[:1] if self._last_closes is None else np.isnan([self._last_closes])
         health.gaps += int(np.count_nonzero(unknown & ~np.vstack([before, unknown[:-1]])))
-        health.lag_seconds = (self._source.clock.now() - int(panel.ends[-1])) / SECOND + health.skew_seconds
+        if not self._status.catching_up:
+            health.lag_seconds = (self._source.clock.now() - int(panel.ends[-1])) / SECOND + health.skew_seconds
         self._last_closes = panel.closes[-1].copy()
 
     async def _measure(self, worker: Worker, panel: Panel) -> None:
