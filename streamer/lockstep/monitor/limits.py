@@ -24,7 +24,7 @@ def check_limits(name: str, settings: MonitorSettings, n_assets: int) -> int:
 
 
 def check_memory(name: str, settings: MonitorSettings, n_assets: int) -> int:
-    window = max(getattr(settings, engine).window for engine in settings.engines)
+    window: int = max(getattr(settings, engine).window for engine in settings.engines)
     estimate = n_assets * (_PER_CELL * window + _PER_PAIR * n_assets)
     if estimate > settings.limits.memory_gb * 1e9:
         raise UserError(
