@@ -4,11 +4,13 @@ groups:
   - name: lockstep-market
     rules:
       # The counter catches a shift that fires and resolves between two scrapes, and the range bridges a restart.
-      # `increase` would take a counter that a new config lowered for a rise.
+      # `increase` would take a counter that a new config lowered for a rise. While a monitor is stale nothing is
+      # known, so what was firing stays firing.
       - record: lockstep:shift_firing
         expr: |
           max_over_time(lockstep_shift_active[3m]) == 1
           or sgn(lockstep_shifts_total - min_over_time(lockstep_shifts_total[3m])) == 1
+          or (lockstep:shift_firing and on (instance, monitor) lockstep_monitor_ready == 0)
 
       - alert: LockstepCouplingUnderStress
         expr: |
@@ -63,12 +65,13 @@ groups:
           description: Read its log. It catches up on missed bars when it starts again.
           runbook: docs/operations.md#lockstepdown
 
+      # Not `about: data`: one failing symbol, or a stream that candles stand in for, must not silence a live monitor.
       - alert: LockstepFeedFailing
         expr: lockstep_feed_up == 0
         for: 5m
-        labels: { severity: warning, about: data }
+        labels: { severity: warning, about: daemon }
         annotations:
-          summary: "{{ $labels.monitor }}: the exchange is not answering"
+          summary: "{{ $labels.monitor }}: requests to the exchange are failing"
           description: Lockstep keeps trying. Its page and /readyz give the cause.
           runbook: docs/operations.md#lockstepfeedfailing
 

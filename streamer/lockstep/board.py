@@ -16,6 +16,8 @@ Phase = Literal["starting", "backfilling", "live", "stale", "failed"]
 class MonitorStatus:
     name: str
     clock: Clock
+    series: str = ""
+    """What its bars and history are stored under."""
     feed: FeedHealth = field(default_factory=FeedHealth)
     delivery: dict[str, DeliveryHealth] = field(default_factory=dict)
     """By receiver."""

@@ -35,6 +35,18 @@ tests:
         eval_time: 5m
         exp_samples: [{ labels: '{alertname="LockstepStress"}', value: 1 }]
 
+  - name: a stale monitor does not resolve a firing alert, and its return does
+    interval: 1m
+    input_series:
+      - { series: 'up{job="lockstep"}', values: 1x20 }
+      - { series: lockstep_monitor_ready, values: 1x2 0x9 1x8 }
+      - { series: 'lockstep_shift_active{signal="stress",direction="up"}', values: 1x2 stale _x9 0x8 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 11m
+        exp_samples: [{ labels: '{alertname="LockstepStress"}', value: 1 }]
+      - { expr: count(ALERTS), eval_time: 15m, exp_samples: [] }
+
   - name: coupling is critical only with stress on the same monitor, and a fall is only noted
     interval: 1m
     input_series:

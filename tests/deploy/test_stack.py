@@ -39,7 +39,9 @@ def quick_routes(hook):
 def quick_prometheus(folder, daemon, manager):
     """The shipped config, with seconds for minutes."""
     rules = (DEPLOY / "prometheus/rules.yml").read_text()
-    (folder / "rules.yml").write_text(rules.replace("[3m]", "[3s]").replace("for: 5m", "for: 0s"))
+    (folder / "rules.yml").write_text(
+        rules.replace("[3m]", "[3s]").replace("for: 5m", "for: 0s").replace("for: 15m", "for: 0s")
+    )
     config = yaml.safe_load((DEPLOY / "prometheus/prometheus.yml").read_text())
     config["global"] = {"scrape_interval": "1s", "evaluation_interval": "500ms"}
     config["scrape_configs"][0]["static_configs"] = [{"targets": [daemon.removeprefix("http://")]}]
@@ -87,7 +89,7 @@ async def test_metrics_pass_the_linter(stack):
 
 
 async def test_backfilled_history_is_what_the_daemon_recorded(stack):
-    recorded = {time + HOUR: readings for time, readings in stack.daemon.store.history.newest("test", 400)}
+    recorded = {time + HOUR: readings for time, readings in stack.daemon.store.history.newest(stack.status.series, 400)}
     [series] = await stack.prometheus.query("lockstep_market_coupling_index[8d]")
     past = [(round(1000 * time), float(value)) for time, value in series["values"] if 1000 * time < stack.started]
     assert len(past) == 7 * 24 - 3
@@ -145,18 +147,19 @@ async def test_node_graphs_come_out_right_through_grafanas_transformations(stack
     assert len(tree["edges"]["id"]) == len(tree["nodes"]["id"]) - 1
 
 
-async def test_a_data_fault_holds_back_the_market_alert(stack):
-    async def coupling_is(state):
+async def test_stale_data_holds_back_the_market_alert_but_a_troubled_live_feed_does_not(stack):
+    async def in_state(name, state):
         alerts = json.loads((await get(f"{stack.manager}/api/v2/alerts"))[1])
-        return state in [
-            each["status"]["state"] for each in alerts if each["labels"]["alertname"] == "LockstepCoupling"
-        ]
+        return (name, state) in [(each["labels"]["alertname"], each["status"]["state"]) for each in alerts]
 
-    await eventually(lambda: coupling_is("active"))
-    stack.status.feed.report("test", "The exchange is away.")
-    await eventually(lambda: coupling_is("suppressed"))
+    stack.status.feed.report("test", "One symbol is failing.")
+    await eventually(lambda: in_state("LockstepFeedFailing", "active"))
+    await eventually(lambda: in_state("LockstepCoupling", "active"))
+    stack.status.failure = "Stopped."
+    await eventually(lambda: in_state("LockstepCoupling", "suppressed"))
+    stack.status.failure = None
     stack.status.feed.report("test", None)
-    await eventually(lambda: coupling_is("active"))
+    await eventually(lambda: in_state("LockstepCoupling", "active"))
 
 
 async def test_the_jump_fires_and_resolves_at_the_webhook(stack):

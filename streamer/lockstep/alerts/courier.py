@@ -62,19 +62,12 @@ class Courier:
         every = self._receiver.repeat_every
         if every is None or time.monotonic() < self._repeat_at:
             return True
-        firing = filter(self._still_watched, await asyncio.to_thread(self._outbox.firing, self._receiver.name))
-        outcomes = [await self._attempt(alert) for alert in firing]
+        firing = await asyncio.to_thread(self._outbox.firing, self._receiver.name)
+        # Those of a monitor that is no longer run will never resolve, so they are left to lapse.
+        outcomes = [await self._attempt(alert) for alert in firing if alert.monitor in self._monitors]
         if all(outcomes):
             self._repeat_at = time.monotonic() + every
         return all(outcomes)
-
-    def _still_watched(self, alert: Alert) -> bool:
-        """False if no detector holds it any more, as after a change of config, so that it will never resolve."""
-        status = self._monitors.get(alert.monitor)
-        if status is None or status.snapshot is None:
-            return status is not None
-        section = status.snapshot.signals.get(alert.signal)
-        return section is not None and section.alarms[alert.direction].alert_id == alert.id
 
     async def _attempt(self, alert: Alert, late: bool = False) -> bool:
         health = self._health_of(alert)

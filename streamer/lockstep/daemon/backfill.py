@@ -44,7 +44,7 @@ class Backfill:
     async def _add_assets(self, since: int, end: int) -> None:
         if lacking := await asyncio.to_thread(self._bars.lacking, self._history.assets, since):
             past = await self._history.fetch(min(lacking.values()), end, sorted(lacking))
-            await asyncio.to_thread(self._bars.seal, past)
+            await asyncio.to_thread(self._bars.seal, self._history.answered(past))
 
     async def _add_levels(self, since: int) -> None:
         if lacking := await asyncio.to_thread(self._bars.lacking, self._source.settings.nonlinear.dvol_columns, since):

@@ -16,6 +16,7 @@ from lockstep.alerts.receivers import open_receivers
 from lockstep.board import Board, MonitorStatus
 from lockstep.clock import Clock
 from lockstep.settings.root import Settings
+from lockstep.store.bars import series_name
 from lockstep.store.store import Store
 from lockstep.web.server import serve
 
@@ -32,7 +33,8 @@ class Daemon:
 @asynccontextmanager
 async def running(settings: Settings, clock: Clock, simulated: bool = False) -> AsyncIterator[Daemon]:
     """The daemon runs while the block does. If it cannot go on, the block is cancelled and the cause raised."""
-    board = Board(clock, {name: MonitorStatus(name, clock) for name in settings.monitors}, simulated)
+    statuses = {name: MonitorStatus(name, clock, series_name(name, each)) for name, each in settings.monitors.items()}
+    board = Board(clock, statuses, simulated)
     receivers = open_receivers(settings.alerts)
     async with AsyncExitStack() as stack:
         store = Store(settings.store)

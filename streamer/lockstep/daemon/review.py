@@ -46,7 +46,9 @@ class Watchlist:
             return False
         before = self.assets
         try:
-            await self._save(await choose_assets(self._source, before), time)
+            # Many halts at once are likelier to be maintenance than delistings, unless they outlast the Monday.
+            on_monday = _next_monday(time) - time > WEEK - DAY
+            await self._save(await choose_assets(self._source, before, wait_out_halts=on_monday), time)
         except Unavailable as failure:
             log.warning(f"The weekly review of assets is put off for an hour. {failure}", monitor=self._source.name)
             self._due = time + HOUR

@@ -1,6 +1,7 @@
 """One monitor's life: choose assets, resume, backfill, follow, and each week choose again."""
 
 import asyncio
+import gc
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
@@ -18,7 +19,6 @@ from lockstep.feeds.candles import REREAD, CandleFeed
 from lockstep.feeds.history import History
 from lockstep.feeds.source import Source
 from lockstep.feeds.trades.feed import TradeFeed
-from lockstep.store.bars import series_name
 from lockstep.store.store import Store
 from lockstep.terminal import progress
 from lockstep.times import SECOND
@@ -38,8 +38,7 @@ class Runner:
         self._store = store
         self._status = status
         self._slow_lane = slow_lane
-        self._series = series_name(source.name, source.settings)
-        self._bars = store.bars(self._series)
+        self._bars = store.bars(status.series)
         self._watchlist = Watchlist(source, store)
         self._thread = ThreadPoolExecutor(1, f"monitor-{source.name}")
         self._last_closes: Floats | None = None
@@ -49,6 +48,8 @@ class Runner:
             await self._watchlist.load()
             while True:
                 await self._watch(self._watchlist.assets)
+                # A monitor's parts refer to one another, so its windows would otherwise linger for weeks.
+                await self._off_loop(gc.collect)
         finally:
             await asyncio.to_thread(self._thread.shutdown)
 
@@ -73,10 +74,10 @@ class Runner:
         feed = (TradeFeed if source.settings.source == "trades" else CandleFeed)(history, start, sealed)
         async with asyncio.TaskGroup() as group:
             publisher = group.create_task(self._publish_slow_results(worker))
-            await feed.follow(partial(self._take, worker))
+            await feed.follow(partial(self._take, worker, history))
             publisher.cancel()
 
-    async def _take(self, worker: Worker, panel: Panel) -> bool:
+    async def _take(self, worker: Worker, history: History, panel: Panel) -> bool:
         """Store final rows, then measure them. False if the watchlist has changed."""
         if self._last_closes is None:
             panel = panel.from_first_price()
@@ -84,7 +85,7 @@ class Runner:
             return True
         self._count(panel)
         panel = await self._source.with_levels(panel)
-        await self._off_loop(partial(self._bars.seal, panel))
+        await self._off_loop(partial(self._bars.seal, history.answered(panel) if len(panel) > _CHUNK else panel))
         await self._measure(worker, panel)
         return not await self._reviewed(int(panel.ends[-1]))
 

@@ -11,9 +11,8 @@ from lockstep.monitor.monitor import Monitor
 from lockstep.monitor.slow import SlowJob
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.snapshot.signals import Alert
-from lockstep.store.bars import series_name
 from lockstep.store.store import Store
-from lockstep.times import format_time, from_datetime
+from lockstep.times import format_time, from_datetime, to_datetime
 
 _PRUNE_EVERY = 500
 
@@ -32,13 +31,14 @@ class Worker:
         slow_lane: Executor,
     ) -> None:
         self.monitor = Monitor(status.name, settings, assets)
-        self._series = series_name(status.name, settings)
+        self._series = status.series
         self._store = store
         self._status = status
         self._slow_lane = slow_lane
         self._slow_jobs: list[tuple[SlowJob, Future[object]]] = []
         self._failures: set[str] = set()
         self._until_pruning = 0
+        self._published = False
 
     def resume(self) -> Panel:
         """Rebuild the monitor as it was last committed. Returns the stored bars that it has yet to take."""
@@ -53,12 +53,12 @@ class Worker:
         steps = [self.monitor.step(bar) for bar in panel]
         if newest and steps[-1].time == self.monitor.market.time:
             steps[-1].readings |= self.monitor.readings()
-        name, live, state = self._status.name, not self._status.catching_up, self.monitor.state()
-        self._store.commit(self._series, name, steps, state, live)
+        live, state = not self._status.catching_up, self.monitor.state()
+        self._store.commit(self._series, steps, state, live)
         self._until_pruning -= len(panel)
         if newest and self._until_pruning <= 0:
             needed = max(self.monitor.bars_to_resume(state), self.monitor.bars_to_backfill)
-            self._store.prune(self._series, name, needed)
+            self._store.prune(self._series, needed)
             self._until_pruning = _PRUNE_EVERY
         for step in steps:
             for alert in step.alerts:
@@ -72,6 +72,9 @@ class Worker:
             self._slow_jobs.remove((job, future))
             self.monitor.accept(job, future.result)
         self._status.snapshot = snapshot = self.monitor.snapshot()
+        if not self._published:
+            self._published = True
+            self._store.alerts.close_orphans(snapshot, to_datetime(self.monitor.market.end))
         failures = {name for name, trouble in snapshot.unavailable.items() if trouble.state == "failed"}
         for name in failures - self._failures:
             log.error(
@@ -90,13 +93,8 @@ class Worker:
 
     @staticmethod
     def _log(alert: Alert, live: bool) -> None:
-        write = (
-            log.debug
-            if not live
-            else log.info
-            if alert.severity == "info" or alert.state == "resolved"
-            else log.warning
-        )
+        pages = alert.state == "firing" and alert.severity != "info"
+        write = (log.warning if pages else log.info) if live else log.debug
         write(
             f"alert {alert.state}: {alert.summary}",
             monitor=alert.monitor,

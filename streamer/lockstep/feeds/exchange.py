@@ -22,6 +22,7 @@ Reply = TypeVar("Reply")
 
 # So many failures in a row are the exchange's, and not one symbol's.
 _FAILURES_BEFORE_REST = 3
+LONGEST_BACKOFF = 5 * MINUTE
 
 # Those that divide a day. Longer candles start on a day of the exchange's choosing.
 _CANDLE_LENGTHS = [seconds * SECOND for seconds in range(1, 86_401) if 86_400 % seconds == 0]
@@ -74,7 +75,8 @@ class Exchange:
         """Spot markets by ccxt symbol, halted and delisted ones included."""
 
         async def load() -> dict[str, Any]:
-            markets = await self.client.load_markets(reload or self.client.markets == {})
+            # ccxt gives all callers one future, so cancelling one monitor's wait would cancel another's.
+            markets = await asyncio.shield(self.client.load_markets(reload or self.client.markets == {}))
             if not markets:
                 raise Nonsense("lists no markets")
             return {symbol: market for symbol, market in markets.items() if market["spot"]}
@@ -133,7 +135,7 @@ class Exchange:
         self._failures += 1
         if self._failures >= _FAILURES_BEFORE_REST and now >= self._resting_until:
             self._rests += 1
-            failure.rest = max(failure.rest, min(SECOND * 2 ** min(self._rests, 9), 5 * MINUTE))
+            failure.rest = max(failure.rest, min(SECOND * 2 ** min(self._rests, 9), LONGEST_BACKOFF))
         if now + failure.rest > self._resting_until:
             self._resting_until, self._resting_for = now + failure.rest, failure.problem
         return failure

@@ -10,6 +10,7 @@ import numpy as np
 
 from lockstep.bars.panel import Panel
 from lockstep.bars.sealing import deadline, grace
+from lockstep.feeds.exchange import LONGEST_BACKOFF
 from lockstep.feeds.failures import Unavailable
 from lockstep.feeds.pager import Pager
 from lockstep.feeds.source import Source
@@ -78,7 +79,9 @@ class History:
                 left = progressed + patience - source.clock.now()
                 if failing <= self._given_up and 2 * len(failing) <= len(self.assets) and await self._answering():
                     break
-                if (left <= 0 and only_a_few_fail) or (left <= failure.rest and dispensable()):
+                # A request held back by our own short rest says nothing of whether the exchange is back.
+                out_of_reach = left <= failure.rest and (failure.sent or failure.rest > LONGEST_BACKOFF)
+                if (left <= 0 and only_a_few_fail) or (out_of_reach and dispensable()):
                     break
                 await retries.pause(failure)
                 # Asking the time also keeps one symbol's failures from passing for the exchange's.
@@ -88,6 +91,12 @@ class History:
         if only_a_few_fail:
             await self._give_up_on(failing)
         return panel
+
+    def answered(self, panel: Panel) -> Panel:
+        """Without the assets that were given up on. Stored so, their past is asked for again at the next start."""
+        kept = [column for column, asset in enumerate(panel.assets) if asset not in self._given_up]
+        assets = tuple(panel.assets[column] for column in kept)
+        return Panel(assets, panel.times, panel.ends, panel.closes[:, kept], panel.traded[:, kept])
 
     async def _give_up_on(self, assets: set[str]) -> None:
         """They are not waited for again until they have answered."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from lockstep.errors import UserError
+from lockstep.feeds.failures import Unavailable
 from lockstep.feeds.listing import Listing
 from lockstep.feeds.source import Source
 from lockstep.settings.monitor import MonitorSettings
@@ -22,7 +23,9 @@ def most_assets(settings: MonitorSettings) -> int:
     return len(named) + (0 if settings.assets else settings.top)
 
 
-async def choose_assets(source: Source, watched: Collection[str] = (), to_measure: bool = True) -> list[str]:
+async def choose_assets(
+    source: Source, watched: Collection[str] = (), to_measure: bool = True, wait_out_halts: bool = False
+) -> list[str]:
     """The assets to watch from now on, given those `watched` so far. Raises `Unavailable` if an exchange is."""
     settings = source.settings
     markets = {exchange.name: await exchange.markets(reload=bool(watched)) for exchange in source.exchanges_used()}
@@ -30,6 +33,9 @@ async def choose_assets(source: Source, watched: Collection[str] = (), to_measur
         name: [Listing(name, m["base"], m["quote"]) for m in listed.values() if m["active"] is not False]
         for name, listed in markets.items()
     }
+    halted = [each for each in map(source.listing, watched) if each not in trading.get(each.exchange, [each])]
+    if wait_out_halts and len(halted) > max(len(watched) / 4, 1):
+        raise Unavailable(f"{len(halted)} of the {len(watched)} watched assets are halted.", sent=False)
     chosen = set()
     for asset in (*settings.assets, *settings.holdings):
         listing = source.listing(asset)

@@ -14,7 +14,7 @@ from lockstep.settings.nonlinear import NonlinearSettings
 from lockstep.settings.section import overlay
 from lockstep.settings.signals import SignalSettings
 from lockstep.settings.trees import TreeSettings
-from lockstep.times import HOUR, MINUTE, parse_duration
+from lockstep.times import parse_duration
 
 EngineName = Literal["networks", "coupling", "trees", "nonlinear"]
 
@@ -58,4 +58,4 @@ class MonitorSettings(feed.FeedSettings):
         if not isinstance(table, dict) or "bar" not in table:
             return table
         bar = parse_duration(str(table["bar"]))
-        return overlay(_MINUTE_DEFAULTS, table) if bar_distance(bar, MINUTE) < bar_distance(bar, HOUR) else table
+        return overlay(_MINUTE_DEFAULTS, table) if signals.nearer_minutes(bar) else table

@@ -2,11 +2,14 @@
 
 import zlib
 from collections.abc import Iterable
+from datetime import datetime
 
 import msgspec
+from msgspec.structs import replace
 
 from lockstep.snapshot.record import to_json
 from lockstep.snapshot.signals import Alert
+from lockstep.snapshot.snapshot import Snapshot
 from lockstep.snapshot.step import Step
 from lockstep.store import outbox
 from lockstep.store.database import Database
@@ -37,6 +40,24 @@ class AlertStore:
                     row = (alert.id, alert.state, alert.monitor, from_datetime(alert.time), to_json(alert), moment)
                     if sql.execute("INSERT OR IGNORE INTO alerts VALUES (?, ?, ?, ?, ?, ?)", row).rowcount:
                         self.outbox.add(alert, live)
+
+    def close_orphans(self, snapshot: Snapshot, time: datetime) -> None:
+        """Resolve the monitor's alerts that no detector holds any more, as after a change of its config."""
+        held = {alarm.alert_id for section in snapshot.signals.values() for alarm in section.alarms.values()}
+        summary = "The monitor's settings have changed, and this alert is no longer followed."
+        with self._database.transaction() as sql:
+            rows = sql.execute(
+                "SELECT alert FROM alerts WHERE monitor = ?"
+                " AND id NOT IN (SELECT id FROM alerts WHERE state = 'resolved')",
+                (snapshot.monitor,),
+            ).fetchall()
+            firing = [msgspec.json.decode(alert, type=Alert) for (alert,) in rows]
+            ended = [
+                replace(alert, state="resolved", time=max(time, alert.time), summary=summary, reasons={})
+                for alert in firing
+                if alert.id not in held
+            ]
+            self.record([Step(from_datetime(time), alerts=ended)])
 
     def newest(self, limit: int, monitor: str | None = None) -> list[Alert]:
         """Newest first."""

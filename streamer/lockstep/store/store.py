@@ -46,18 +46,18 @@ class Store:
         with self._database.transaction() as sql:
             sql.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)", (series, kind, text, zlib.crc32(text)))
 
-    def commit(self, series: str, monitor: str, steps: Sequence[Step], state: Any, live: bool = True) -> None:
+    def commit(self, series: str, steps: Sequence[Step], state: Any, live: bool = True) -> None:
         """Save a monitor's new state together with what it found on the way, so a crash splits nothing."""
         with self._database.transaction():
             self.write(series, "state", state)
-            self.history.record(monitor, steps)
+            self.history.record(series, steps)
             self.alerts.record(steps, live)
 
-    def prune(self, series: str, monitor: str, needed: int) -> None:
+    def prune(self, series: str, needed: int) -> None:
         """Delete old bars and their readings, keeping at least the `needed` newest. Alerts are kept for ever."""
         with self._database.transaction():
             if (oldest := self.bars(series).keep_last(max(self._keep_bars, needed))) is not None:
-                self.history.forget_before(monitor, oldest)
+                self.history.forget_before(series, oldest)
 
     def close(self) -> None:
         self._database.close()

@@ -102,7 +102,7 @@ class Api:
             return _json(
                 {
                     "picture": status.snapshot and picture_of(status.snapshot),
-                    "history": chart_columns(self._store.history.newest(status.name, _PAGE_BARS)),
+                    "history": chart_columns(self._store.history.newest(status.series, _PAGE_BARS)),
                     "alerts": self._store.alerts.newest(_PAGE_ALERTS, status.name),
                 }
             )

@@ -41,7 +41,7 @@ async def delivering(folder, **receivers):
     with closing(Store(StoreSettings(data_dir=folder))) as store:
 
         def commit(*alerts, live=True):
-            store.commit("series", "test", [Step(START, alerts=list(alerts))], {}, live)
+            store.commit("series", [Step(START, alerts=list(alerts))], {}, live)
 
         board = SimpleNamespace(monitors={"test": status})
         couriers = courier.couriers_for(opened, store.alerts.outbox, board, "https://desk.example/lockstep/")

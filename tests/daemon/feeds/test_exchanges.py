@@ -178,3 +178,13 @@ async def test_old_pages_turned_down_during_a_fault_are_asked_for_again(rig):
 def test_odd_names_of_candles_are_passed_over():
     for name in ("phemex", "backpack"):
         assert HOUR in Exchange(name, ExchangeSettings(url="http://127.0.0.1"), Clock()).candle_lengths()
+
+
+async def test_cancelling_one_wait_for_the_markets_spares_another(rig):
+    async with rig.source() as source:
+        exchange = source.exchanges["binance"]
+        waits = [asyncio.create_task(exchange.markets()) for _ in range(2)]
+        await asyncio.sleep(0)
+        await asyncio.sleep(0)
+        waits[1].cancel()
+        assert "ALFA/USDT" in await waits[0]

@@ -1,5 +1,7 @@
 """Listings and settings change, and the stored bars go on being used."""
 
+import gc
+
 import numpy as np
 from aiohttp import web
 
@@ -7,9 +9,11 @@ from lockstep.daemon.daemon import running
 from lockstep.demo.loopback import serving
 from lockstep.demo.market import ASSETS
 from lockstep.monitor import fitness
+from lockstep.monitor.market import Market
 from lockstep.store.reading import stored_bars
 from lockstep.times import HOUR, MINUTE, SECOND
 from tests.support.exchanges.rig import NOW, Rig
+from tests.support.inbox import open_inbox
 from tests.support.service import scrape, until
 
 MONDAY = NOW + 6 * 24
@@ -65,12 +69,13 @@ async def test_a_watched_asset_keeps_its_place_until_it_is_well_down_the_list(ri
 
 
 async def test_a_review_that_fails_is_put_off_and_a_named_asset_may_be_delisted(rig):
+    reviews = []
+
     async def interfere(name, request):
-        return (
-            web.Response(status=500)
-            if "exchangeInfo" in request.path and rig.clock.now() < rig.time_of(MONDAY + 1)
-            else None
-        )
+        if "exchangeInfo" in request.path:
+            reviews.append(request)
+            return web.Response(status=500) if len(reviews) == 1 else None
+        return None
 
     async with rig.daemon({"assets": ["alfa", "BRAVO/USDT", "binance:CHARLIE"]}):
         await rig.reach(NOW + 1)
@@ -79,9 +84,7 @@ async def test_a_review_that_fails_is_put_off_and_a_named_asset_may_be_delisted(
         await pass_a_monday(rig)
         await rig.reach(MONDAY + 2, late=True)
         assert (rig.status.phase, rig.status.snapshot.excluded) == ("live", {"CHARLIE": fitness.SILENT})
-    assert (
-        len([path for _, time, path in rig.fake.requests if "exchangeInfo" in path and time > rig.time_of(MONDAY)]) == 2
-    )
+    assert len(reviews) == 2
 
 
 async def test_a_perpetual_with_the_same_id_is_not_mistaken_for_the_spot_pair(rig, monkeypatch):
@@ -184,3 +187,52 @@ async def test_dvol_switched_on_later_gets_its_past_and_follows(rig):
     bars = rig.stored()
     np.testing.assert_array_equal(bars.closes[:, bars.assets.index("BTC-DVOL")], bars.times / HOUR)
     assert rig.status.snapshot.excluded == {"BTC-DVOL": fitness.LEVEL}
+
+
+async def test_a_brief_halt_of_most_assets_at_the_review_evicts_none(rig):
+    async with rig.daemon():
+        await rig.reach(NOW)
+        rig.venue.halted = set(rig.venue.assets[2:])
+        before, after = await pass_a_monday(rig)
+        assert len(before.assets) == len(after.assets) == 6
+
+
+async def test_a_past_that_could_not_be_fetched_is_fetched_at_the_next_start(rig):
+    async def interfere(name, request):
+        return web.Response(status=500) if request.query.get("symbol") == "NEWUSDT" else None
+
+    list_another(rig, "NEW", rig.venue.closes[::-1, 0])
+    rig.fake.interfere, named = interfere, {"assets": rig.venue.assets}
+    async with rig.daemon(named):
+        await rig.run_until(lambda: rig.measured(NOW + 2), MINUTE)
+        assert "NEW" in rig.status.snapshot.excluded
+    rig.fake.interfere = None
+    async with rig.daemon(named):
+        await until(lambda: rig.status.phase == "live")
+    assert not np.isnan(rig.stored()[:100].closes).any()
+
+
+async def test_another_bar_length_resolves_the_old_alerts_and_starts_its_own_history(rig):
+    rig.venue.closes[NOW + 2 :] *= 0.8
+    async with open_inbox() as inbox:
+        alerts = {"receivers": {"desk": {"kind": "webhook", "url": inbox.url}}}
+        async with rig.daemon(alerts=alerts):
+            await rig.reach(NOW + 2)
+            await rig.reach(NOW + 3)
+            first = (await until(lambda: inbox.taken))[0]
+        async with rig.daemon({"bar": "2h", "engines": ["coupling"]}, alerts=alerts) as daemon:
+            await until(lambda: (first["id"], "resolved") in [(each["id"], each["state"]) for each in inbox.taken])
+            assert {time % (2 * HOUR) for time, _ in daemon.store.history.newest(rig.status.series, 100)} == {0}
+
+
+async def test_a_change_of_assets_frees_the_old_monitor(rig):
+    def markets():
+        return sum(isinstance(each, Market) for each in gc.get_objects())
+
+    gc.collect()
+    before = markets()
+    async with rig.daemon():
+        rig.venue.removed.add("ALFA")
+        _, after = await pass_a_monday(rig)
+        assert "ALFA" not in (*after.assets, *after.excluded)
+        assert markets() == before + 1

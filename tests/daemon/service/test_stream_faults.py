@@ -203,14 +203,15 @@ async def test_a_step_of_a_thousand_times_between_two_trades_is_unknown(rig):
     assert rig.unknown() == {"ALFA": [2], "BRAVO": [2]}
 
 
-async def test_an_hour_without_a_network_is_repaired_in_full(rig):
+@pytest.mark.parametrize(("minutes", "step"), [(60, MINUTE), (17, 4 * SECOND)])
+async def test_a_time_without_a_network_is_repaired_in_full(rig, minutes, step):
     async def interfere(name, request):
         return web.Response(status=503)
 
-    async with trading(rig, until_bar=66):
+    async with trading(rig, until_bar=minutes + 6):
         rig.fake.interfere = interfere
         await reset(rig)
-        await rig.run_for(60 * MINUTE, MINUTE)
+        await rig.run_for(minutes * MINUTE, step)
         assert rig.status.phase == "stale"
         rig.fake.interfere = None
     assert rig.unknown() == {}

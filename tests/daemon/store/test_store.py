@@ -31,11 +31,11 @@ def test_a_sealed_cell_never_changes_but_a_new_asset_joins_old_rows(store):
 
 
 def test_a_commit_is_all_or_nothing(store):
-    store.commit("series", "test", [Step(1, readings={"x": 1.0})], {"position": 1})
+    store.commit("series", [Step(1, readings={"x": 1.0})], {"position": 1})
     with pytest.raises(AttributeError):
-        store.commit("series", "test", [Step(2, readings={"x": 2.0}, alerts=["not an alert"])], {"position": 2})
+        store.commit("series", [Step(2, readings={"x": 2.0}, alerts=["not an alert"])], {"position": 2})
     assert store.read("series", "state") == {"position": 1}
-    assert store.history.newest("test", 10) == [(1, {"x": 1.0})]
+    assert store.history.newest("series", 10) == [(1, {"x": 1.0})]
 
 
 def test_a_store_from_a_newer_release_is_refused(tmp_path):
@@ -114,8 +114,8 @@ def test_retention_keeps_what_the_windows_need_and_spares_other_monitors(tmp_pat
     with closing(Store(StoreSettings(data_dir=tmp_path, keep_bars=10))) as store:
         for name in ("this", "other"):
             store.bars(name).seal(panel)
-            store.commit(name, name, [Step(bar.time, readings={"x": 1.0}) for bar in panel], {})
-        store.prune("this", "this", needed)
+            store.commit(name, [Step(bar.time, readings={"x": 1.0}) for bar in panel], {})
+        store.prune("this", needed)
         for name, count in (("this", kept), ("other", 20)):
             assert store.bars(name).load(panel.assets).times.tolist() == panel.times[-count:].tolist()
             assert len(store.history.newest(name, 99)) == count
