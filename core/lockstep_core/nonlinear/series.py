@@ -28,9 +28,11 @@ def aligned(series: Mapping[str, ArrayLike]) -> list[Floats]:
 def complete(least: int, series: Mapping[str, ArrayLike]) -> list[Floats]:
     """The series at the times when all are known. There must be `least` such times, and each series must vary."""
     table = np.array(aligned(series))
-    table = table[:, ~np.isnan(table).any(axis=0)]
+    unknown = np.isnan(table)
+    table = table[:, ~unknown.any(axis=0)]
     if table.shape[1] < least:
-        raise NotEnoughData(f"needs {least:,} times at which every series is known, and has {table.shape[1]:,}")
+        cause = f"; {list(series)[unknown.sum(axis=1).argmax()]} is most often unknown" if unknown.any() else ""
+        raise NotEnoughData(f"needs {least:,} times at which every series is known, and has {table.shape[1]:,}{cause}")
     for name, values in zip(series, table, strict=True):
         if np.ptp(values) <= 1e-12 * np.abs(values).max():
             raise NotEnoughData(f"{name} is constant")

@@ -90,7 +90,7 @@ def test_a_pair_shows_its_direction_in_the_snapshot_the_history_and_the_metrics(
         (2_400, (slice(None), 1.0), {}, "nonlinear.BTC", "without movement"),
         (2_400, (slice(2_380, None), np.nan), {}, "nonlinear.BTC", "unknown"),
         (2_400, None, {"implied": {"BTC": "IV"}}, "nonlinear.BTC", "no column 'IV'"),
-        (2_400, (slice(None), 1.0), {"pairs": [["SOL", "BTC"]]}, "pairs.SOL/BTC", "needs 60 times at which every series is known"),
+        (2_400, (slice(None), 1.0), {"pairs": [["SOL", "BTC"]]}, "pairs.SOL/BTC", "BTC is most often unknown"),
     ],
 )
 def test_bad_series_get_a_published_reason(bars, spoil, table, part, cause):
