@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
+from lockstep.interrupt import stop_if_asked
 from lockstep.settings.log import LogSettings
 
 # Markup is off because asset and file names are other people's text.
@@ -59,8 +60,13 @@ def progress(description: str, total: int, shown: bool = True) -> Iterator[Calla
     task = _bars.add_task(description, total=total, visible=shown)
     if console.is_terminal and shown:
         _bars.start()
+
+    def advance(done: int) -> None:
+        stop_if_asked()
+        _bars.advance(task, done)
+
     try:
-        yield lambda done: _bars.advance(task, done)
+        yield advance
     finally:
         _bars.remove_task(task)
         if console.is_terminal and not _bars.tasks:

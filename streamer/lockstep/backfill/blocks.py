@@ -23,7 +23,6 @@ def write_blocks(settings: Settings, out: Path, target_labels: dict[str, str], d
     promtool = shutil.which("promtool")
     if promtool is None:
         raise UserError("This needs promtool, which comes with Prometheus. Put it on the PATH.")
-    panels = {name: stored_bars(settings, name) for name in settings.monitors}
     try:
         out.mkdir(parents=True, exist_ok=True)
         # Inside `out`, so that each block appears there whole, by a rename.
@@ -32,7 +31,8 @@ def write_blocks(settings: Settings, out: Path, target_labels: dict[str, str], d
         raise UserError(f"Cannot write to {out}: {error.strerror}. Choose another --out.") from None
     with workshop as folder, threadpool_limits(1):
         samples = PastSamples(target_labels)
-        for name, panel in panels.items():
+        for name in settings.monitors:
+            panel = stored_bars(settings, name)
             monitor = Monitor(name, settings.monitors[name], panel.assets)
             samples.replay(monitor, panel, now - days * DAY, now - _LEFT_TO_PROMETHEUS)
         if not len(samples):

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from lockstep.errors import UserError
+from lockstep.interrupt import stop_on_signals
 from lockstep.wording import printable
 
 # Each is the function of that name in the module of that name.
@@ -33,6 +34,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Arrows and asset names must not stop a summary on a terminal that cannot show them.
         sys.stdout.reconfigure(errors="backslashreplace")
+    stop_on_signals()
     try:
         app(exit_on_error=False)
     except* CycloptsError:

@@ -75,8 +75,9 @@ def _notes(monitor: dict[str, Any]) -> list[str]:
     excluded = monitor.get("excluded", {})
     for reason in dict.fromkeys(excluded.values()):
         notes.append(f"left out, {reason}: {some_of([asset for asset in excluded if excluded[asset] == reason])}")
-    for engine, trouble in monitor.get("unavailable", {}).items():
-        notes.append(f"{engine} {trouble['state']}: {trouble['reason']}")
+    troubles = {name: f"{each['state']}: {each['reason']}" for name, each in monitor.get("unavailable", {}).items()}
+    for trouble in dict.fromkeys(troubles.values()):
+        notes.append(f"{some_of([name for name in troubles if troubles[name] == trouble], 3)} {trouble}")
     for receiver, health in monitor["delivery"].items():
         if health["problem"] or health["pending"]:
             notes.append(f"{health['pending']} alerts wait for {receiver}. {health['problem'] or ''}")

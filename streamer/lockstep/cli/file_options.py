@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 from cyclopts import Parameter
 
@@ -24,7 +24,15 @@ Reading = Annotated[Hints | None, Parameter(name="*", group="Reading files")]
 
 
 def engine_names(engines: str | None) -> list[str] | None:
-    return None if engines is None else [name.strip().lower() for name in engines.split(",") if name.strip()]
+    from lockstep.settings.monitor import EngineName
+
+    if engines is None:
+        return None
+    names = [name.strip().lower() for name in engines.split(",") if name.strip()]
+    for name in names:
+        if name not in get_args(EngineName):
+            raise UserError(f"--engines has no {name!r}. Choose from {', '.join(get_args(EngineName))}.")
+    return names
 
 
 def period(start: str | None, end: str | None) -> tuple[int | None, int | None]:

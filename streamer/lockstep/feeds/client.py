@@ -10,13 +10,17 @@ from lockstep.errors import UserError
 from lockstep.settings.exchange import ExchangeSettings
 
 
-def open_exchange(name: str, settings: ExchangeSettings, streaming: bool = False) -> Any:
-    """Makes no request. The caller closes it."""
+def require_known(name: str) -> None:
     if name not in ccxt.async_support.exchanges:
         close = difflib.get_close_matches(name.lower(), ccxt.async_support.exchanges, n=1)
         raise UserError(
             f"There is no exchange {name!r}. " + (f"Did you mean {close[0]!r}?" if close else "Use a ccxt id.")
         )
+
+
+def open_exchange(name: str, settings: ExchangeSettings, streaming: bool = False) -> Any:
+    """Makes no request. The caller closes it."""
+    require_known(name)
     client = getattr(ccxt.pro if streaming else ccxt.async_support, name)(
         {"timeout_on_exit": 0, "options": {"defaultType": "spot", "fetchMarkets": {"types": ["spot"]}}}
     )

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from lockstep.clock import Clock
-from lockstep.feeds.client import open_exchange
+from lockstep.feeds.client import open_exchange, require_known
 from lockstep.feeds.failures import REFUSALS, Nonsense, Refused, Unavailable, explain
 from lockstep.settings.exchange import ExchangeSettings
 from lockstep.times import DAY, MINUTE, SECOND, format_duration
@@ -171,6 +171,9 @@ class Exchanges(dict[str, Exchange]):
 
     def __init__(self, settings: Mapping[str, ExchangeSettings], clock: Clock) -> None:
         super().__init__()
+        # A mistyped table would send requests straight past the proxy or the rate limit that it sets.
+        for name in settings:
+            require_known(name)
         self.clock = clock
         self._settings = defaultdict(ExchangeSettings, settings)
         self._plain: dict[str, Any] = {}

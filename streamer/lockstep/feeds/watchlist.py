@@ -17,9 +17,14 @@ _REFERENCE_COINS = ("USDC", "FDUSD", "USDT", "DAI", "TUSD")
 _STAYS_WITHIN = 1.5
 
 
+def _named(settings: MonitorSettings) -> list[str]:
+    """The quote currency, if held, is cash and has no market."""
+    return [*settings.assets, *(asset for asset in settings.holdings if asset != settings.quote)]
+
+
 def most_assets(settings: MonitorSettings) -> int:
     """How many assets the engines may be given."""
-    named = {Listing.parse(asset, settings) for asset in (*settings.assets, *settings.holdings)}
+    named = {Listing.parse(asset, settings) for asset in _named(settings)}
     return len(named) + (0 if settings.assets else settings.top)
 
 
@@ -37,7 +42,7 @@ async def choose_assets(
     if wait_out_halts and len(halted) > max(len(watched) / 4, 1):
         raise Unavailable(f"{len(halted)} of the {len(watched)} watched assets are halted.", sent=False)
     chosen = set()
-    for asset in (*settings.assets, *settings.holdings):
+    for asset in _named(settings):
         listing = source.listing(asset)
         # One that has been delisted since is bad data, not a bad setting.
         if listing.name(settings) not in watched and listing not in trading[listing.exchange]:
@@ -52,7 +57,7 @@ async def choose_assets(
         fix = (
             "Name more `assets`"
             if settings.assets
-            else f"{source.home} trades no more in {settings.quote!r}: set `quote`"
+            else f"{source.home} lists under two in {settings.quote!r}: choose another `quote`"
         )
         raise UserError(f"Monitor {source.name!r} needs at least two assets. {fix}.")
     # In event time their trades would move the bars' ends.

@@ -39,7 +39,7 @@ def analyze(panel: Panel, settings: Settings, engines: Sequence[str] | None = No
     if not measured and all(trouble.state == "waiting" for trouble in snapshot.unavailable.values()):
         left_out = some_of([f"{asset} ({reason})" for asset, reason in snapshot.excluded.items()], 4)
         causes = [*shortfalls(snapshot), *([f"Left out: {left_out}."] if left_out else [])]
-        raise UserError(f"Nothing could be measured. {' '.join(causes)} Give a longer period or other assets.")
+        raise UserError(f"Nothing could be measured. {' '.join(causes)} Check the period, the assets and the settings.")
     return snapshot
 
 

@@ -80,7 +80,7 @@ def open_cluster(workers: int | None, scheduler: str | None) -> Iterator[Cluster
         import dask
         import distributed
     except ImportError:
-        raise UserError(f"--workers and --scheduler need Dask. Install it: pip install '{_PACKAGE}[cluster]'") from None
+        raise UserError("--workers and --scheduler need Dask. In your clone: pip install -e '.[cluster]'") from None
     with ExitStack() as stack:
         stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"}))
         target = scheduler if workers is None else stack.enter_context(_local_cluster(distributed, workers))

@@ -15,13 +15,14 @@ def replay_progress(total: int, now: Callable[[], float] = time.monotonic) -> It
     started = said = now()
     done = 0
 
-    def in_lines(bars: int) -> None:
+    def advance(bars: int) -> None:
         nonlocal said, done
+        on_the_bar(bars)
         done += bars
-        if (moment := now()) - said >= _LINE_EVERY_SECONDS and done < total:
+        if not console.is_terminal and (moment := now()) - said >= _LINE_EVERY_SECONDS and done < total:
             said = moment
             left = timedelta(seconds=round((moment - started) * (total - done) / done))
             console.print(f"Replayed {done:,} of {total:,} bars ({done / total:.0%}); about {left} left.")
 
     with progress("replaying", total) as on_the_bar:
-        yield on_the_bar if console.is_terminal else in_lines
+        yield advance

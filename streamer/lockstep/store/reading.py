@@ -24,6 +24,6 @@ def stored_bars(settings: Settings, monitor: str | None = None) -> Panel:
         if not (assets := bars.assets()):
             raise UserError(
                 f"{settings.store.data_dir} holds no bars of the monitor {name!r}. "
-                "Give the --config that the daemon runs with."
+                "Give the --config and --monitor that the daemon runs with."
             )
         return bars.load(assets)

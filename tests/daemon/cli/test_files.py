@@ -2,6 +2,9 @@
 
 import gzip
 import json
+import signal
+import subprocess
+import time
 
 import numpy as np
 import polars as pl
@@ -11,7 +14,7 @@ from lockstep.cli.options import only_monitors
 from lockstep.errors import UserError
 from lockstep.settings.root import load_settings
 from lockstep.times import format_time
-from tests.support.command import lockstep, refusal
+from tests.support.command import LOCKSTEP, lockstep, refusal
 from tests.support.markets import simulated_panel, write_csv
 from tests.support.outside import shared_data
 
@@ -94,3 +97,16 @@ def test_run_can_take_only_some_monitors():
     assert only_monitors(settings, []) == settings
     with pytest.raises(UserError, match=r"no monitor 'd'\. Choose from a, b, c"):
         only_monitors(settings, ["d"])
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_one_signal_stops_a_replay_and_leaves_nothing(tmp_path, number):
+    prices, out = write_csv(tmp_path / "prices.csv", simulated_panel(20_000)), tmp_path / "out"
+    with subprocess.Popen([LOCKSTEP, "replay", prices, "--out", out], stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not any(out.glob("*")):
+            time.sleep(0.05)
+        time.sleep(1)
+        process.send_signal(number)
+        assert "Traceback" not in process.communicate(timeout=120)[1]
+    assert process.returncode == 130
+    assert not out.exists()

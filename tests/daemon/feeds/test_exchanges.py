@@ -11,7 +11,7 @@ from lockstep.bars.panel import Panel
 from lockstep.clock import Clock
 from lockstep.demo.market import ASSETS
 from lockstep.errors import UserError
-from lockstep.feeds.exchange import Exchange
+from lockstep.feeds.exchange import Exchange, Exchanges
 from lockstep.feeds.history import History
 from lockstep.feeds.trades.feed import TradeFeed
 from lockstep.feeds.watchlist import choose_assets
@@ -89,7 +89,7 @@ async def test_requests_are_paced_at_a_fifth_of_what_binance_allows(rig):
         ({"assets": ["ALFA", "okx:alfa/eur"]}, "okx does not trade 'ALFA' against EUR. It has ALFA/USDT"),
         ({"assets": ["ALFA", "ECHO"]}, "halted or delisted"),
         ({"assets": ["ALFA", "alfa/usdt"]}, "at least two assets"),
-        ({"quote": "EUR"}, "set `quote`"),
+        ({"quote": "EUR"}, "choose another `quote`"),
         ({"assets": ["ALFA", "krakken:BRAVO"]}, "Did you mean 'kraken'"),
         ({"exchange": "okx", "bar": "10s"}, 'multiple of 1m, or set source = "trades"'),
         ({"source": "trades", "bar": "500ms"}, "at least a second"),
@@ -178,6 +178,16 @@ async def test_old_pages_turned_down_during_a_fault_are_asked_for_again(rig):
 def test_odd_names_of_candles_are_passed_over():
     for name in ("phemex", "backpack"):
         assert HOUR in Exchange(name, ExchangeSettings(url="http://127.0.0.1"), Clock()).candle_lengths()
+
+
+async def test_cash_in_the_holdings_is_not_looked_for_on_the_exchange(rig):
+    async with rig.source({"assets": ["ALFA"], "holdings": {"BRAVO": 1, "USDT": 25_000}}) as source:
+        assert await choose_assets(source) == ["ALFA", "BRAVO"]
+
+
+def test_a_mistyped_exchange_table_is_refused():
+    with pytest.raises(UserError, match="Did you mean 'binance'"):
+        Exchanges({"binanse": ExchangeSettings()}, Clock())
 
 
 async def test_cancelling_one_wait_for_the_markets_spares_another(rig):

@@ -108,5 +108,5 @@ def test_a_scheduler_that_is_not_there(monkeypatch):
 
 def test_without_dask_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(UserError, match=r"lockstep-monitor\[cluster\]"), open_cluster(2, None):
+    with pytest.raises(UserError, match=r"pip install -e .\.\[cluster\]"), open_cluster(2, None):
         pass

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from lockstep.cli.options import Config, DataDir, overrides
+from lockstep.cli.options import Config, DataDir, MonitorNames, only_monitors, overrides
 
 
 def backfill(
@@ -14,6 +14,7 @@ def backfill(
     instance: Annotated[str | None, Parameter(help="The address that Prometheus scrapes, as in its config.")] = None,
     job: Annotated[str, Parameter(help="The name of Prometheus's scrape job.")] = "lockstep",
     days: Annotated[int, Parameter(help="How far back to go.", validator=validators.Number(gte=1))] = 90,
+    monitor: MonitorNames = None,
     config: Config = None,
     data_dir: DataDir = None,
 ) -> None:
@@ -22,7 +23,7 @@ def backfill(
     from lockstep.clock import Clock
     from lockstep.settings.root import load_settings
 
-    settings = load_settings(config, overrides(data_dir=data_dir))
+    settings = only_monitors(load_settings(config, overrides(data_dir=data_dir)), monitor or [])
     labels = {"job": job, "instance": instance or f"127.0.0.1:{settings.http.port}"}
     samples, blocks = write_blocks(settings, out, labels, days, Clock().now())
     print(f"Wrote {samples:,} samples in {blocks} blocks to {out}, as job {job} on instance {labels['instance']}.")

@@ -36,7 +36,8 @@ def download(
     from lockstep.wording import printable, some_of
 
     if out.exists() or not out.parent.is_dir():
-        raise UserError(f"Cannot write {out}: it exists, or its folder does not. Give another --out.")
+        cause = "it exists, and will not be overwritten" if out.exists() else "there is no such folder"
+        raise UserError(f"Cannot write {out}: {cause}. Give another --out.")
     settings = only_monitors(load_settings(config), [monitor] if monitor else [])
     name, chosen = next(iter(settings.monitors.items()))
     given = {"assets": assets or (top and []), "exchange": exchange, "quote": quote, "bar": bar, "top": top}
@@ -49,7 +50,8 @@ def download(
         chosen.model_dump(exclude_unset=True, include={*FeedSettings.model_fields, "members", "nonlinear"}) | changes
     )
     wanted = load_settings(None, {"monitors": {name: table}}).monitors[name]
-    panel = asyncio.run(fetch(name, wanted, settings.exchanges, *period(start, end)))
+    since, until = period(start, end)
+    panel = asyncio.run(fetch(name, wanted, settings.exchanges, since, until))
     try:
         with out.open("x", encoding="utf-8", newline="") as file:
             write_wide(panel, file)
@@ -57,5 +59,7 @@ def download(
         raise UserError(f"Cannot write {out}: {error.strerror}. Give another --out.") from None
     first, last = (format_time(int(time)) for time in panel.times[[0, -1]])
     print(f"Wrote {len(panel):,} bars of {len(panel.assets):,} assets, {first} to {last}, to {out}.")
+    if since is not None and panel.times[0] >= since + wanted.bar:
+        print(f"That is later than --from: {wanted.exchange} serves no earlier candles of these assets.")
     if late := [asset for asset, close in zip(panel.assets, panel.closes[0], strict=True) if not close > 0]:
         print(printable(f"These start later: {some_of(late)}."))

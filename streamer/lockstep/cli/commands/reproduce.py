@@ -33,7 +33,7 @@ def reproduce(
 
         experiments = import_module(f"lockstep.reproduce.{paper}")
     except ModuleNotFoundError as error:
-        raise UserError(f"This needs {error.name}. Install the extra: pip install '.[papers]'") from None
+        raise UserError(f"This needs {error.name}. In your clone: pip install -e '.[papers]'") from None
     settings = load_settings(config)
     prices = read_prices(files).between(*period(start, end)) if files else None
     make_empty_folder(out)

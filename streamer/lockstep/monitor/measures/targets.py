@@ -1,5 +1,6 @@
 """Whose volatility a monitor forecasts, and from which columns."""
 
+import difflib
 import re
 from dataclasses import dataclass
 
@@ -22,7 +23,9 @@ class Target:
 
 def column_of(market: Market, name: str) -> int:
     if name not in market.assets:
-        raise NotEnoughData(f"there is no column {name!r}; check the names in the `nonlinear` table")
+        close = difflib.get_close_matches(name.upper(), market.assets, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else "check the names in the `nonlinear` table"
+        raise NotEnoughData(f"there is no column {name!r}; {hint}")
     return market.assets.index(name)
 
 
