@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lockstep_core.arrays import Floats, Ints, aligned_zeros
-from lockstep_core.jit import kernel, summing_kernel
+from lockstep_core.jit import count_bits, kernel, summing_kernel
 
 Bits = NDArray[np.uint64]
 Table = NDArray[Any]
@@ -80,11 +80,6 @@ def _compare(typing_context: Any, table: Any, start: Any, level: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, masks)
 
     return types.UniTuple(types.uint64, 2)(table, types.int64, table.dtype), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _count(typing_context: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -204,7 +199,7 @@ def add_nonzero_beside(bits: Bits, words: int, everywhere: Ints, unknown: Bits, 
             if holes != 0:
                 for group in range(len(bits)):
                     for lane in range(_LANES):
-                        lost = _count(bits[group, word, _NONZERO, lane] & holes)
+                        lost = count_bits(bits[group, word, _NONZERO, lane] & holes)
                         row[np.uint64(group * _LANES + lane)] -= weight * lost
 
 

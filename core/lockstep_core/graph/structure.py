@@ -1,15 +1,12 @@
 """Degrees, clustering, reciprocity and cycle counts, from one pass over the pairs of nodes."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lockstep_core.arrays import Bools, Floats, Ints
-from lockstep_core.jit import kernel
+from lockstep_core.jit import count_bits, kernel
 
 Bits = NDArray[np.uint64]
 
@@ -63,12 +60,6 @@ def structure_of(links: Bools) -> Structure:
     return Structure(degrees[0], degrees[1], degrees[2], clustering, count, {2: two, 3: three, 4: four})
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _ones(typing_context: Any, word: Any) -> Any:
-    """The number of bits set."""
-    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
 @kernel
 def _pack(links: Bools) -> tuple[Bits, Bits]:
     """Each node's targets and its sources as bits, `[word][node]`."""
@@ -107,12 +98,12 @@ def _census(links: Bools) -> tuple[Ints, Floats, tuple[int, int, int, int]]:
         for w in range(len(targets)):
             outs, ins = targets[w], sources[w]
             out_i, in_i = outs[i], ins[i]
-            degrees[0, i] += _ones(out_i)
-            degrees[1, i] += _ones(in_i)
+            degrees[0, i] += count_bits(out_i)
+            degrees[1, i] += count_bits(in_i)
             for j in range(size):
-                there[j] += _ones(out_i & ins[j])
-                back[j] += _ones(in_i & outs[j])
-                shared[j] += _ones(out_i & outs[j]) + _ones(in_i & ins[j])
+                there[j] += count_bits(out_i & ins[j])
+                back[j] += count_bits(in_i & outs[j])
+                shared[j] += count_bits(out_i & outs[j]) + count_bits(in_i & ins[j])
         triangles, word, bit = 0, targets[i // 64], np.uint64(i % 64)
         row = links[i]
         for j in range(size):

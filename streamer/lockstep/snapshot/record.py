@@ -19,3 +19,8 @@ def _plain(value: Any) -> Any:
 def to_json(value: Any) -> bytes:
     """Arrays become lists, NaN becomes null and times are RFC 3339."""
     return msgspec.json.encode(value, enc_hook=_plain)
+
+
+def to_short_json(value: Any) -> bytes:
+    """With matrices to four decimals, which is under half the size."""
+    return msgspec.json.encode(value, enc_hook=lambda part: _plain(part.round(4) if np.ndim(part) == 2 else part))

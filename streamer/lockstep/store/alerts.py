@@ -7,7 +7,7 @@ from datetime import datetime
 import msgspec
 from msgspec.structs import replace
 
-from lockstep.snapshot.record import to_json
+from lockstep.snapshot.record import to_json, to_short_json
 from lockstep.snapshot.signals import Alert
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.snapshot.step import Step
@@ -36,7 +36,7 @@ class AlertStore:
         with self._database.transaction() as sql:
             for step in steps:
                 for alert in step.alerts:
-                    moment = zlib.compress(to_json(step.moment)) if alert.state == "firing" else None
+                    moment = zlib.compress(to_short_json(step.moment), 1) if alert.state == "firing" else None
                     row = (alert.id, alert.state, alert.monitor, from_datetime(alert.time), to_json(alert), moment)
                     if sql.execute("INSERT OR IGNORE INTO alerts VALUES (?, ?, ?, ?, ?, ?)", row).rowcount:
                         self.outbox.add(alert, live)

@@ -36,7 +36,9 @@ async def fake(tmp_path):
 
     def config(text=""):
         exchanges = "".join(f"exchanges.{name} = {{ url = '{url}', requests_per_second = 1e4 }}\n" for name in DIALECTS)
-        (path := tmp_path / "lockstep.toml").write_text(f"http.port = 0\n{exchanges}[monitors.test]\n{text}")
+        (path := tmp_path / "lockstep.toml").write_text(
+            f"store.data_dir = 'data'\nhttp.port = 0\n{exchanges}[monitors.test]\n{text}"
+        )
         return path
 
     async with fake.serving() as url:
