@@ -1,4 +1,4 @@
-"""How near the main kernels come to what this machine can do, measured in the same run. A ratio of 1 is the limit."""
+"""How near the main kernels come to what this machine can do, by yardsticks measured in the same run."""
 
 import numpy as np
 
