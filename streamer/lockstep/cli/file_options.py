@@ -23,12 +23,16 @@ To = Annotated[str | None, Parameter(name="--to", help="Use only bars that open 
 Reading = Annotated[Hints | None, Parameter(name="*", group="Reading files")]
 
 
+def comma_separated(names: str) -> list[str]:
+    return [name.strip().lower() for name in names.split(",") if name.strip()]
+
+
 def engine_names(engines: str | None) -> list[str] | None:
     from lockstep.settings.monitor import EngineName
 
     if engines is None:
         return None
-    names = [name.strip().lower() for name in engines.split(",") if name.strip()]
+    names = comma_separated(engines)
     for name in names:
         if name not in get_args(EngineName):
             raise UserError(f"--engines has no {name!r}. Choose from {', '.join(get_args(EngineName))}.")

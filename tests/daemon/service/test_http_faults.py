@@ -66,7 +66,8 @@ async def test_two_hours_of_bad_replies(rig, fault, path, monkeypatch):
         assert words in rig.status.problem
         assert (await scrape(rig.running.url))["lockstep_feed_up", "test"] == 0
         await rig.run_for(2 * HOUR, 4 * MINUTE)
-        assert len(rig.fake.requests) <= (20 if fault == "451" else 200)
+        # At most one round at each of the clock's 31 stops: the time and six assets. aiohttp resends after a reset.
+        assert len(rig.fake.requests) <= {"451": 20, "reset": 31 * 13}.get(fault, 31 * 7)
         rig.fake.interfere = None
         monkeypatch.undo()
         await rig.run_until(lambda: rig.measured(NOW + 5), 10 * MINUTE)

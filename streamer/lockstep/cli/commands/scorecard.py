@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from lockstep.cli.file_options import Files, From, Reading, To, engine_names, period
+from lockstep.cli.file_options import Files, From, Reading, To, comma_separated, period
 from lockstep.cli.options import Config, MonitorName, only_monitors
 
 
@@ -35,7 +35,7 @@ def scorecard(
     from lockstep.settings.root import load_settings
     from lockstep.snapshot.record import to_json
 
-    span, scored = period(start, end), engine_names(signals) or []
+    span, scored = period(start, end), comma_separated(signals)
     check_options(scored, offsets)
     named = [name.strip() for name in (assets or "").split(",") if name.strip()]
     settings = only_monitors(load_settings(config), [monitor] if monitor else [])
