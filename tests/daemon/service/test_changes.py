@@ -1,6 +1,6 @@
 """Listings and settings change, and the stored bars go on being used."""
 
-import gc
+import weakref
 
 import numpy as np
 from aiohttp import web
@@ -225,14 +225,16 @@ async def test_another_bar_length_resolves_the_old_alerts_and_starts_its_own_his
             assert {time % (2 * HOUR) for time, _ in daemon.store.history.newest(rig.status.series, 100)} == {0}
 
 
-async def test_a_change_of_assets_frees_the_old_monitor(rig):
-    def markets():
-        return sum(isinstance(each, Market) for each in gc.get_objects())
+async def test_a_change_of_assets_frees_the_old_monitor(rig, monkeypatch):
+    markets = []
 
-    gc.collect()
-    before = markets()
+    def watched(*arguments):
+        markets.append(weakref.ref(market := Market(*arguments)))
+        return market
+
+    monkeypatch.setattr("lockstep.monitor.monitor.Market", watched)
     async with rig.daemon():
+        await rig.reach(NOW)
         rig.venue.removed.add("ALFA")
-        _, after = await pass_a_monday(rig)
-        assert "ALFA" not in (*after.assets, *after.excluded)
-        assert markets() == before + 1
+        await pass_a_monday(rig)
+        assert [market() is not None for market in markets] == [False, True]

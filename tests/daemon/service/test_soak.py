@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import sys
 import threading
 from pathlib import Path
 
@@ -37,7 +38,8 @@ async def test_memory_tasks_and_series_stay_flat(tmp_path):
             seen |= {*rig.status.snapshot.assets}
             if bar - NOW >= len(samples) * BARS / 20:
                 gc.collect()
-                counts = len(gc.get_objects()), len(asyncio.all_tasks()), threading.active_count()
+                # Not `gc.get_objects`, which can seize a tuple that another thread is still building.
+                counts = sys.getallocatedblocks(), len(asyncio.all_tasks()), threading.active_count()
                 series, rows = len(await scrape(daemon.url)), len(rig.stored(since=0))
                 samples.append((bar - NOW, resident_mb(), *counts, series, rows))
         assert not [trouble for trouble in rig.status.snapshot.unavailable.values() if trouble.state == "failed"]
