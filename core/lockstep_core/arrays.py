@@ -13,6 +13,10 @@ Bools = NDArray[np.bool_]
 CACHE_LINE = 64
 
 
+def round_up(count: int, multiple: int) -> int:
+    return -(-count // multiple) * multiple
+
+
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """Zeros that start on a cache line: a vector load that straddles two costs double."""
     size = math.prod(shape) * np.dtype(dtype).itemsize

@@ -9,7 +9,7 @@ doubles, where integers of this size are exact too.
 
 import numpy as np
 
-from lockstep_core.arrays import Floats, Ints, aligned_zeros
+from lockstep_core.arrays import Floats, Ints, aligned_zeros, round_up
 from lockstep_core.causal.moments import Moments
 from lockstep_core.causal.tile import ROW_MULTIPLE, correct_products
 from lockstep_core.jit import kernel
@@ -27,11 +27,11 @@ class RankMoments:
         self._window = window
         self._lags = lags
         ranks = window.ranks()
-        rows = _round_up(len(ranks), ROW_MULTIPLE)
+        rows = round_up(len(ranks), ROW_MULTIPLE)
         stretches = -(-window.slots // _STRETCH)
-        self._length = _round_up(-(-window.slots // stretches), SLOT_MULTIPLE)
+        self._length = round_up(-(-window.slots // stretches), SLOT_MULTIPLE)
         # The ranks that each stretch's products describe, with the slots that its lags reach into.
-        width = self._length + _round_up(lags, SLOT_MULTIPLE)
+        width = self._length + round_up(lags, SLOT_MULTIPLE)
         self._seen = aligned_zeros((stretches, rows, width), ranks.dtype)
         self._products = np.zeros((stretches, lags + 1, rows, rows), np.int64)
 
@@ -71,10 +71,6 @@ class RankMoments:
                 exact = seen.astype(np.float64)
                 for lag in range(self._lags + 1):
                     products[lag] = exact[:, :length] @ exact[:, lag : lag + length].T
-
-
-def _round_up(count: int, multiple: int) -> int:
-    return -(-count // multiple) * multiple
 
 
 @kernel

@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from lockstep_core.arrays import Floats, Ints, aligned_zeros
+from lockstep_core.arrays import Floats, Ints, aligned_zeros, round_up
 from lockstep_core.jit import count_bits, kernel, summing_kernel
 
 Bits = NDArray[np.uint64]
@@ -41,7 +41,7 @@ def blank_bits(n_assets: int, words: int) -> Bits:
 
 def blank_counts(n_assets: int) -> Ints:
     """Room for sums as `[i][j]`. Only the cells with j ≥ i are sure to be written."""
-    size = -(-n_assets // _LANES) * _LANES
+    size = round_up(n_assets, _LANES)
     return np.zeros((size, size), np.int64)
 
 

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from lockstep_core.arrays import Floats
+from lockstep_core.arrays import Floats, round_up
 from lockstep_core.jit import kernel
 
 Ranks = NDArray[np.signedinteger]
@@ -27,7 +27,7 @@ class RankWindow(ABC):
 
     def __init__(self, n_assets: int, window: int, gap: int = 0) -> None:
         self.window = window
-        self.slots = -(-(window + gap) // SLOT_MULTIPLE) * SLOT_MULTIPLE
+        self.slots = round_up(window + gap, SLOT_MULTIPLE)
         self.bars = 0
         self._next = 0
         self._values = np.full((n_assets, self.slots), np.nan)

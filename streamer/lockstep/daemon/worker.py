@@ -31,7 +31,6 @@ class Worker:
         slow_lane: Executor,
     ) -> None:
         self.monitor = Monitor(status.name, settings, assets)
-        self._series = status.series
         self._store = store
         self._status = status
         self._slow_lane = slow_lane
@@ -42,8 +41,8 @@ class Worker:
 
     def resume(self) -> Panel:
         """Rebuild the monitor as it was last committed. Returns the stored bars that it has yet to take."""
-        bars, assets = self._store.bars(self._series), self.monitor.market.assets
-        if state := self._store.read(self._series, "state"):
+        bars, assets = self._store.bars(self._status.series), self.monitor.market.assets
+        if state := self._store.read(self._status.series, "state"):
             past = bars.load(assets, until=state["position"], last=self.monitor.bars_to_resume(state))
             self.monitor.resume(past, state)
         return bars.load(assets, after=self.monitor.position)
@@ -54,11 +53,11 @@ class Worker:
         if newest and steps[-1].time == self.monitor.market.time:
             steps[-1].readings |= self.monitor.readings()
         live, state = not self._status.catching_up, self.monitor.state()
-        self._store.commit(self._series, steps, state, live)
+        self._store.commit(self._status.series, steps, state, live)
         self._until_pruning -= len(panel)
         if newest and self._until_pruning <= 0:
             needed = max(self.monitor.bars_to_resume(state), self.monitor.bars_to_backfill)
-            self._store.prune(self._series, needed)
+            self._store.prune(self._status.series, needed)
             self._until_pruning = _PRUNE_EVERY
         for step in steps:
             for alert in step.alerts:
