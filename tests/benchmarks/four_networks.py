@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lockstep.monitor.measures import build_measures
 from lockstep.monitor.monitor import Monitor
 from lockstep_core import CausalNetwork
 from tests.benchmarks.inputs import label, panel_for, returns_for, slides_for
@@ -21,7 +22,7 @@ def comparisons():
 
     panel, kind = panel_for(N_ASSETS, len(rows) + 1)
     panel.traded[:] = np.arange(1.0, N_ASSETS + 1)
-    monitor = Monitor("timed", monitor_settings(engines=["networks"]), panel.assets, with_detectors=False)
+    monitor = Monitor("timed", monitor_settings(engines=["networks"]), panel.assets, build_measures)
     monitor.resume(panel[: WINDOW + 1])
     ours = seconds_each(
         lambda bar: (monitor.step(bar), monitor.readings(), monitor.snapshot()), list(panel[WINDOW + 1 :])

@@ -9,11 +9,11 @@ from contextlib import closing
 
 import numpy as np
 
-from lockstep.board import Board, MonitorStatus
 from lockstep.clock import FastClock
 from lockstep.monitor.monitor import Monitor
 from lockstep.settings.http import HttpSettings
 from lockstep.settings.store import StoreSettings
+from lockstep.status.board import Board, MonitorStatus
 from lockstep.store.store import Store
 from lockstep.web.metrics.collector import Exposition
 from lockstep.web.server import serve

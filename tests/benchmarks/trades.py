@@ -14,9 +14,9 @@ from lockstep.bars.trades import BarMaker, Trades
 from lockstep.clock import Clock
 from lockstep.demo.market import SimulatedMarket
 from lockstep.feeds.client import open_exchange, redirected
+from lockstep.feeds.context import FeedContext
 from lockstep.feeds.exchange import Exchanges
-from lockstep.feeds.history import History
-from lockstep.feeds.source import Source
+from lockstep.feeds.fetcher import CandleFetcher
 from lockstep.feeds.trades.feed import TradeFeed
 from lockstep.settings.exchange import ExchangeSettings
 from lockstep.settings.monitor import MonitorSettings
@@ -105,13 +105,13 @@ async def lockstep():
     # Bars of a length that no candle fits, so that every price comes from the stream.
     monitor = MonitorSettings.model_validate({"source": "trades", "bar": "1250ms", "assets": ASSETS})
     async with exchange() as (settings, pipe), aclosing(Exchanges({"binance": settings}, Clock())) as exchanges:
-        source = Source("benchmark", monitor, exchanges)
-        feed = TradeFeed(History(source, ASSETS), Clock().now(), Panel.blank(ASSETS, nothing, nothing))
+        context = FeedContext("benchmark", monitor, exchanges)
+        feed = TradeFeed(CandleFetcher(context, ASSETS), Clock().now(), Panel.blank(ASSETS, nothing, nothing))
         task = asyncio.create_task(feed.follow(take))
-        outcome = await measured(pipe, lambda: source.health.trades)
+        outcome = await measured(pipe, lambda: context.health.trades)
         task.cancel()
         await asyncio.gather(task, return_exceptions=True)
-    assert source.health.trades == TOTAL and not any(source.health.dropped.values()) and rows
+    assert context.health.trades == TOTAL and not any(context.health.dropped.values()) and rows
     return outcome
 
 

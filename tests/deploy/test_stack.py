@@ -9,7 +9,7 @@ import pytest
 import pytest_asyncio
 import yaml
 
-from lockstep.backfill.blocks import write_blocks
+from lockstep.offline.prometheus.blocks import write_blocks
 from lockstep.times import DAY, HOUR
 from tests.deploy.grafana import answer, dashboards, transformed_tables, variables_of
 from tests.support.alertmanager import alertmanager

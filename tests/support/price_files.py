@@ -4,8 +4,8 @@ from datetime import timedelta, timezone
 
 import numpy as np
 
-from lockstep.feeds.files.hints import Hints
-from lockstep.feeds.files.read import read_files
+from lockstep.files.hints import Hints
+from lockstep.files.read import read_files
 from lockstep.times import HOUR, to_datetime
 from tests.support.markets import START
 

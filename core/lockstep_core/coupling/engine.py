@@ -1,10 +1,11 @@
 """The sliding coupling indices."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from lockstep_core.arrays import Floats
-from lockstep_core.coupling.fit import BARS_PER_ASSET, fit_ica, too_short
-from lockstep_core.coupling.ica import Unmixing
+from lockstep_core.coupling.fit import BARS_PER_ASSET, IcaFit, too_short, whiten
+from lockstep_core.coupling.ica import Unmixing, unmix
 from lockstep_core.coupling.indices import market_index, mean_correlation, standardise
 from lockstep_core.engine import Engine, NotEnoughData
 from lockstep_core.window.ring import RingBuffer
@@ -51,28 +52,39 @@ class Coupling(Engine[CouplingResult]):
         self.sources = sources
         self.unmixing = start
         self._returns = RingBuffer(window, n_assets)
-        self._outcome: CouplingResult | str = too_short(self.n_assets, 0)
+        self._fit: IcaFit | str = too_short(n_assets, 0)
 
     def _push(self, rows: Floats) -> None:
+        self._slide(rows, lambda whitened: unmix(whitened, None if self.anchor else self.unmixing, self.anchor))
+
+    def resume(self, rows: Floats, unmixing: Unmixing) -> None:
+        """Take rows whose window an earlier engine has fitted, and carry on exactly as it would."""
+        self._slide(rows, lambda _: unmixing)
+
+    def _slide(self, rows: Floats, unmixing_of: Callable[[Floats], Unmixing]) -> None:
         self._returns.extend(rows)
         try:
-            self._outcome = self._fit(self._returns.last())
+            whitening, whitened = whiten(self.standardised(), self.sources)
+            self.unmixing = unmixing_of(whitened)
+            self._fit = IcaFit(whitening, whitened, self.unmixing)
         except NotEnoughData as shortfall:
-            self._outcome = str(shortfall)
+            self._fit = str(shortfall)
 
-    def _fit(self, returns: Floats) -> CouplingResult:
-        if len(returns) < BARS_PER_ASSET * self.n_assets:
-            raise NotEnoughData(too_short(self.n_assets, len(returns)))
-        standardised = standardise(returns)
-        market = len(returns), market_index(standardised), mean_correlation(standardised)
-        try:
-            fit = fit_ica(standardised, None if self.anchor else self.unmixing, self.anchor, self.sources)
-        except NotEnoughData:
-            return CouplingResult(*market, None, converged=False)
-        self.unmixing = fit.unmixing
-        return CouplingResult(*market, fit.index, fit.unmixing.converged)
+    def standardised(self) -> Floats:
+        """The window, each series centred and scaled."""
+        if (bars := len(self._returns)) < BARS_PER_ASSET * self.n_assets:
+            raise NotEnoughData(too_short(self.n_assets, bars))
+        return standardise(self._returns.last())
+
+    def fit(self) -> IcaFit:
+        """The window's ICA, or `NotEnoughData` with the reason that there is none."""
+        if isinstance(self._fit, str):
+            raise NotEnoughData(self._fit)
+        return self._fit
 
     def result(self) -> CouplingResult:
-        if isinstance(self._outcome, str):
-            raise NotEnoughData(self._outcome)
-        return self._outcome
+        standardised = self.standardised()
+        market = len(standardised), market_index(standardised), mean_correlation(standardised)
+        if isinstance(self._fit, str):
+            return CouplingResult(*market, None, converged=False)
+        return CouplingResult(*market, self._fit.index, self._fit.unmixing.converged)

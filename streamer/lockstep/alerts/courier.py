@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 import structlog
 
-from lockstep.alerts.health import DeliveryHealth
 from lockstep.alerts.receivers import Receiver, Undelivered
-from lockstep.board import Board
+from lockstep.backoff import backoff
 from lockstep.snapshot.signals import Alert, with_full_link
+from lockstep.status.board import Board
+from lockstep.status.delivery import DeliveryHealth
 from lockstep.store.outbox import Outbox
 
 # In wall-clock seconds, as receivers do not run on the market's clock.
@@ -33,11 +34,11 @@ class Courier:
             status.delivery[receiver.name] = self._health[name]
 
     async def run(self) -> None:
-        wait = _POLL
+        failures = 0
         while True:
             delivered, repeated = await self._deliver(), await self._repeat()
-            wait = _POLL if delivered and repeated else min(2 * wait, _LONGEST_WAIT)
-            await asyncio.sleep(wait)
+            failures = 0 if delivered and repeated else failures + 1
+            await asyncio.sleep(backoff(failures, _POLL, _LONGEST_WAIT))
 
     async def _deliver(self) -> bool:
         """True if nothing is left. A notice that is refused holds up only its own resolving."""

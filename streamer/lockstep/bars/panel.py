@@ -46,6 +46,15 @@ class Panel:
     def __iter__(self) -> Iterator[Bar]:
         return map(Bar, self.times.tolist(), self.ends.tolist(), self.closes, self.traded)
 
+    def select(self, assets: Sequence[str]) -> "Panel":
+        """A copy with these columns, in this order. An asset that it lacks is unknown throughout."""
+        column_of = {asset: column for column, asset in enumerate(self.assets)}
+        places = [place for place, asset in enumerate(assets) if asset in column_of]
+        columns = [column_of[assets[place]] for place in places]
+        chosen = Panel.blank(assets, self.times, self.ends)
+        chosen.closes[:, places], chosen.traded[:, places] = self.closes[:, columns], self.traded[:, columns]
+        return chosen
+
     def between(self, start: int | None, end: int | None) -> "Panel":
         """The bars that open from `start` and before `end`."""
         first, stop = (None if time is None else int(np.searchsorted(self.times, time)) for time in (start, end))

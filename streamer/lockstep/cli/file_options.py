@@ -7,7 +7,7 @@ from typing import Annotated, get_args
 from cyclopts import Parameter
 
 from lockstep.errors import UserError
-from lockstep.feeds.files.hints import Hints
+from lockstep.files.hints import Hints
 from lockstep.times import from_datetime
 
 Files = Annotated[
@@ -20,7 +20,7 @@ From = Annotated[
     str | None, Parameter(name="--from", help="The first bar's open, UTC, as 2021-05-19 or 2021-05-19T13:00.")
 ]
 To = Annotated[str | None, Parameter(name="--to", help="Use only bars that open before this, UTC.")]
-Reading = Annotated[Hints | None, Parameter(name="*", group="Reading files")]
+FileHints = Annotated[Hints | None, Parameter(name="*", group="Reading files")]
 
 
 def comma_separated(names: str) -> list[str]:

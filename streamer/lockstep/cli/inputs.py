@@ -5,8 +5,8 @@ from pathlib import Path
 
 from lockstep.bars.panel import Panel
 from lockstep.cli.file_options import say
-from lockstep.feeds.files.hints import Hints
-from lockstep.feeds.files.read import read_files
+from lockstep.files.hints import Hints
+from lockstep.files.read import read_files
 from lockstep.offline.setup import bar_of, levels_of, own_assets
 from lockstep.settings.root import Settings
 from lockstep.wording import some_of
@@ -36,9 +36,9 @@ class Inputs:
 
     def _read(self, bar: str | None) -> Panel:
         if bar not in self._panels:
-            understood = read_files(self._files, replace(self._hints, bar=bar), levels_of(self._settings))
-            self._panels[bar] = understood.panel
-            self._note(understood.notes)
+            read = read_files(self._files, replace(self._hints, bar=bar), levels_of(self._settings))
+            self._panels[bar] = read.panel
+            self._note(read.notes)
         return self._panels[bar]
 
     def _note(self, sentences: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from lockstep.feeds.history import History
+from lockstep.feeds.fetcher import CandleFetcher
 from lockstep.store.bars import series_name
 from lockstep.store.store import Store
 
@@ -10,20 +10,20 @@ from lockstep.store.store import Store
 class Backfill:
     """Fetches only what the stored bars lack: the past of new assets, and more of it for a longer window."""
 
-    def __init__(self, history: History, store: Store) -> None:
-        self._history = history
-        self._source = history.source
+    def __init__(self, fetcher: CandleFetcher, store: Store) -> None:
+        self._fetcher = fetcher
+        self._context = fetcher.context
         self._store = store
-        self._series = series_name(self._source.name, self._source.settings)
+        self._series = series_name(self._context.name, self._context.settings)
         self._bars = store.bars(self._series)
 
     async def prepare(self, wanted: int) -> int:
         """`wanted` is the number of bars that fills the windows. Returns where the feed should carry on."""
-        settings, has_candles = self._source.settings, self._source.has_candles
+        settings, has_candles = self._context.settings, self._context.has_candles
         # What was last asked for: an exchange may have had less, and should not be asked at every start.
         asked = await asyncio.to_thread(self._store.read, self._series, "backfill")
         if asked is None:
-            now = self._history.closed_by(await self._history.now())
+            now = self._fetcher.closed_by(await self._fetcher.now())
             asked = {"bars": 0, "start": now - wanted * settings.bar if has_candles else now}
             await asyncio.to_thread(self._bars.adopt, settings.bar_origin, wanted)
         span = await asyncio.to_thread(self._bars.span)
@@ -33,7 +33,7 @@ class Backfill:
             if has_candles:
                 await self._add_assets(since, end)
             if has_candles and wanted > asked["bars"] and since < first:
-                past = await self._history.fetch(since, first)
+                past = await self._fetcher.fetch(since, first)
                 await asyncio.to_thread(self._bars.seal, past.from_first_price())
             await self._add_levels(since)
         elif has_candles and asked["bars"]:
@@ -42,11 +42,11 @@ class Backfill:
         return span[1] if span else int(asked["start"])
 
     async def _add_assets(self, since: int, end: int) -> None:
-        if lacking := await asyncio.to_thread(self._bars.lacking, self._history.assets, since):
-            past = await self._history.fetch(min(lacking.values()), end, sorted(lacking))
-            await asyncio.to_thread(self._bars.seal, self._history.answered(past))
+        if lacking := await asyncio.to_thread(self._bars.lacking, self._fetcher.assets, since):
+            past = await self._fetcher.fetch(min(lacking.values()), end, sorted(lacking))
+            await asyncio.to_thread(self._bars.seal, self._fetcher.answered(past))
 
     async def _add_levels(self, since: int) -> None:
-        if lacking := await asyncio.to_thread(self._bars.lacking, self._source.settings.nonlinear.dvol_columns, since):
+        if lacking := await asyncio.to_thread(self._bars.lacking, self._context.settings.nonlinear.dvol_columns, since):
             rows = await asyncio.to_thread(self._bars.load, (), after=min(lacking.values()) - 1)
-            await asyncio.to_thread(self._bars.seal, await self._source.with_levels(rows))
+            await asyncio.to_thread(self._bars.seal, await self._context.with_levels(rows))

@@ -13,9 +13,9 @@ from threadpoolctl import threadpool_limits
 
 from lockstep.alerts.courier import couriers_for
 from lockstep.alerts.receivers import open_receivers
-from lockstep.board import Board, MonitorStatus
 from lockstep.clock import Clock
 from lockstep.settings.root import Settings
+from lockstep.status.board import Board, MonitorStatus
 from lockstep.store.bars import series_name
 from lockstep.store.store import Store
 from lockstep.web.server import serve
@@ -50,10 +50,10 @@ async def running(settings: Settings, clock: Clock, simulated: bool = False) -> 
 
 async def _run_monitors(settings: Settings, store: Store, board: Board) -> None:
     # Loading numba and ccxt takes a second or two, during which /healthz should answer.
-    runners = await asyncio.to_thread(importlib.import_module, "lockstep.daemon.runners")
+    supervisor = await asyncio.to_thread(importlib.import_module, "lockstep.daemon.supervisor")
     # More BLAS threads only slow matrices of this size, and would make results depend on the machine.
     with threadpool_limits(1):
-        await runners.run_monitors(settings, store, board)
+        await supervisor.run_monitors(settings, store, board)
 
 
 def run_until_signalled(main: Coroutine[Any, Any, None]) -> None:

@@ -5,8 +5,8 @@ from functools import partial
 
 import structlog
 
-from lockstep.feeds.failures import Unavailable
-from lockstep.feeds.source import Source
+from lockstep.feeds.context import FeedContext
+from lockstep.feeds.failures import RequestFailed
 from lockstep.feeds.watchlist import choose_assets
 from lockstep.store.bars import series_name
 from lockstep.store.store import Store
@@ -21,12 +21,12 @@ def _next_monday(time: int) -> int:
 
 
 class Watchlist:
-    def __init__(self, source: Source, store: Store) -> None:
+    def __init__(self, context: FeedContext, store: Store) -> None:
         self.assets: list[str] = []
-        self._source = source
+        self._context = context
         self._store = store
-        self._series = series_name(source.name, source.settings)
-        settings = source.settings
+        self._series = series_name(context.name, context.settings)
+        settings = context.settings
         skipped = sorted({*settings.members.pegged, *settings.members.wrapped})
         self._basis = [sorted(settings.assets), sorted(settings.holdings), settings.top, skipped]
         self._due = 0
@@ -37,8 +37,8 @@ class Watchlist:
         if stored and stored["basis"] == self._basis:
             self.assets, self._due = stored["assets"], stored["due"]
         else:
-            choose = partial(choose_assets, self._source, stored["assets"] if stored else ())
-            await self._save(await self._source.insist(choose), self._source.clock.now())
+            choose = partial(choose_assets, self._context, stored["assets"] if stored else ())
+            await self._save(await self._context.keep_trying(choose), self._context.clock.now())
 
     async def review(self, time: int) -> bool:
         """Choose again if a Monday has begun by bar time `time`. True if the assets have changed."""
@@ -48,13 +48,13 @@ class Watchlist:
         try:
             # Many halts at once are likelier to be maintenance than delistings, unless they outlast the Monday.
             on_monday = _next_monday(time) - time > WEEK - DAY
-            await self._save(await choose_assets(self._source, before, wait_out_halts=on_monday), time)
-        except Unavailable as failure:
-            log.warning(f"The weekly review of assets is put off for an hour. {failure}", monitor=self._source.name)
+            await self._save(await choose_assets(self._context, before, wait_out_halts=on_monday), time)
+        except RequestFailed as failure:
+            log.warning(f"The weekly review of assets is put off for an hour. {failure}", monitor=self._context.name)
             self._due = time + HOUR
         if self.assets != before:
             added, removed = sorted({*self.assets} - {*before}), sorted({*before} - {*self.assets})
-            log.info("assets changed", monitor=self._source.name, added=added, removed=removed)
+            log.info("assets changed", monitor=self._context.name, added=added, removed=removed)
         return self.assets != before
 
     async def _save(self, assets: list[str], time: int) -> None:

@@ -11,14 +11,14 @@ import numpy as np
 import structlog
 
 from lockstep.bars.panel import Panel
-from lockstep.board import MonitorStatus
 from lockstep.daemon.backfill import Backfill
 from lockstep.daemon.review import Watchlist
 from lockstep.daemon.worker import Worker
 from lockstep.feeds.candles import REREAD, CandleFeed
-from lockstep.feeds.history import History
-from lockstep.feeds.source import Source
+from lockstep.feeds.context import FeedContext
+from lockstep.feeds.fetcher import CandleFetcher
 from lockstep.feeds.trades.feed import TradeFeed
+from lockstep.status.board import MonitorStatus
 from lockstep.store.store import Store
 from lockstep.terminal import progress
 from lockstep.times import SECOND
@@ -33,14 +33,14 @@ log = structlog.get_logger()
 
 
 class Runner:
-    def __init__(self, source: Source, store: Store, status: MonitorStatus, slow_lane: Executor) -> None:
-        self._source = source
+    def __init__(self, context: FeedContext, store: Store, status: MonitorStatus, slow_lane: Executor) -> None:
+        self._context = context
         self._store = store
         self._status = status
         self._slow_lane = slow_lane
         self._bars = store.bars(status.series)
-        self._watchlist = Watchlist(source, store)
-        self._thread = ThreadPoolExecutor(1, f"monitor-{source.name}")
+        self._watchlist = Watchlist(context, store)
+        self._thread = ThreadPoolExecutor(1, f"monitor-{context.name}")
         self._last_closes: Floats | None = None
 
     async def run(self) -> None:
@@ -58,34 +58,34 @@ class Runner:
 
     async def _watch(self, assets: Sequence[str]) -> None:
         """Follow these assets until the watchlist changes. Taking up the new one is then the same as a restart."""
-        source, status = self._source, self._status
-        log.info("watching", monitor=source.name, exchange=source.home, assets=len(assets))
+        context, status = self._context, self._status
+        log.info("watching", monitor=context.name, exchange=context.home, assets=len(assets))
         status.catching_up = True
         status.feed.forget_problems()
-        columns = (*assets, *source.settings.nonlinear.dvol_columns)
-        worker = await self._off_loop(partial(Worker, source.settings, columns, self._store, status, self._slow_lane))
-        history = History(source, assets)
-        start = await Backfill(history, self._store).prepare(worker.monitor.bars_to_backfill)
+        columns = (*assets, *context.settings.nonlinear.dvol_columns)
+        worker = await self._off_loop(partial(Worker, context.settings, columns, self._store, status, self._slow_lane))
+        fetcher = CandleFetcher(context, assets)
+        start = await Backfill(fetcher, self._store).prepare(worker.monitor.bars_to_backfill)
         await self._measure(worker, await self._off_loop(worker.resume))
         if await self._reviewed(start):
             return
         sealed = await self._off_loop(partial(self._bars.load, assets, last=REREAD))
         self._last_closes = sealed.closes[-1] if len(sealed) else None
-        feed = (TradeFeed if source.settings.source == "trades" else CandleFeed)(history, start, sealed)
+        feed = (TradeFeed if context.settings.source == "trades" else CandleFeed)(fetcher, start, sealed)
         async with asyncio.TaskGroup() as group:
             publisher = group.create_task(self._publish_slow_results(worker))
-            await feed.follow(partial(self._take, worker, history))
+            await feed.follow(partial(self._take, worker, fetcher))
             publisher.cancel()
 
-    async def _take(self, worker: Worker, history: History, panel: Panel) -> bool:
+    async def _take(self, worker: Worker, fetcher: CandleFetcher, panel: Panel) -> bool:
         """Store final rows, then measure them. False if the watchlist has changed."""
         if self._last_closes is None:
             panel = panel.from_first_price()
         if not len(panel):
             return True
         self._count(panel)
-        panel = await self._source.with_levels(panel)
-        await self._off_loop(partial(self._bars.seal, history.answered(panel) if len(panel) > _CHUNK else panel))
+        panel = await self._context.with_levels(panel)
+        await self._off_loop(partial(self._bars.seal, fetcher.answered(panel) if len(panel) > _CHUNK else panel))
         await self._measure(worker, panel)
         return not await self._reviewed(int(panel.ends[-1]))
 
@@ -98,13 +98,13 @@ class Runner:
         before = unknown[:1] if self._last_closes is None else np.isnan([self._last_closes])
         health.gaps += int(np.count_nonzero(unknown & ~np.vstack([before, unknown[:-1]])))
         if not self._status.catching_up:
-            health.lag_seconds = (self._source.clock.now() - int(panel.ends[-1])) / SECOND + health.skew_seconds
+            health.lag_seconds = (self._context.clock.now() - int(panel.ends[-1])) / SECOND + health.skew_seconds
         self._last_closes = panel.closes[-1].copy()
 
     async def _measure(self, worker: Worker, panel: Panel) -> None:
         status = self._status
         # After an outage, as at the start, what the old bars show is history and not news.
-        if len(panel) and status.overdue(int(panel.times[0]), self._source.settings.bar):
+        if len(panel) and status.overdue(int(panel.times[0]), self._context.settings.bar):
             status.catching_up = True
         with progress(f"{status.name}: computing", len(panel), shown=len(panel) > _CHUNK) as advance:
             for chunk in panel.chunks(_CHUNK):

@@ -6,11 +6,11 @@ from concurrent.futures import Executor, Future
 import structlog
 
 from lockstep.bars.panel import Panel
-from lockstep.board import MonitorStatus
 from lockstep.monitor.monitor import Monitor
 from lockstep.monitor.slow import SlowJob
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.snapshot.signals import Alert
+from lockstep.status.board import MonitorStatus
 from lockstep.store.store import Store
 from lockstep.times import format_time, from_datetime, to_datetime
 

@@ -6,9 +6,9 @@ from contextlib import aclosing
 from lockstep.bars.panel import Panel
 from lockstep.clock import Clock
 from lockstep.errors import UserError
+from lockstep.feeds.context import FeedContext
 from lockstep.feeds.exchange import Exchanges
-from lockstep.feeds.history import History
-from lockstep.feeds.source import Source
+from lockstep.feeds.fetcher import CandleFetcher
 from lockstep.feeds.watchlist import choose_assets, most_assets
 from lockstep.settings.exchange import ExchangeSettings
 from lockstep.settings.monitor import MonitorSettings
@@ -23,14 +23,14 @@ async def download(
 ) -> Panel:
     """The closed bars of a monitor's assets that open from `start` and before `end`, from the first that exists."""
     async with aclosing(Exchanges(settings, Clock())) as exchanges:
-        source, bar = Source(name, monitor, exchanges, tries=_TRIES), monitor.bar
-        source.check()
-        latest = min(end or 2**62, source.clock.now())
+        context, bar = FeedContext(name, monitor, exchanges, tries=_TRIES), monitor.bar
+        context.check()
+        latest = min(end or 2**62, context.clock.now())
         if start is not None and (bars := (latest - start) // bar) * most_assets(monitor) > _MOST_CELLS:
             raise UserError(f"That is {bars:,} bars for each asset. Ask for a shorter period or longer bars.")
-        history = History(source, await source.insist(lambda: choose_assets(source, to_measure=False)))
-        stop = min(-(-(end or 2**62) // bar) * bar, history.closed_by(await history.now()))
+        fetcher = CandleFetcher(context, await context.keep_trying(lambda: choose_assets(context, to_measure=False)))
+        stop = min(-(-(end or 2**62) // bar) * bar, fetcher.closed_by(await fetcher.now()))
         first = max(stop - _USUAL_BARS * bar if start is None else -(-start // bar) * bar, 0)
-        if first >= stop or not len(panel := (await history.fetch(first, stop)).from_first_price()):
-            raise UserError(f"{source.home} has no closed candles in that period. Check --from and --to.")
-        return await source.with_levels(panel)
+        if first >= stop or not len(panel := (await fetcher.fetch(first, stop)).from_first_price()):
+            raise UserError(f"{context.home} has no closed candles in that period. Check --from and --to.")
+        return await context.with_levels(panel)

@@ -1,7 +1,6 @@
 """Deribit's DVOL, the implied volatility of BTC and ETH options, as further columns of a monitor's bars."""
 
 import asyncio
-from dataclasses import replace
 from typing import Any
 
 import ccxt
@@ -46,14 +45,7 @@ class DvolFeed:
 
     async def widen(self, panel: Panel) -> Panel:
         """The panel with a column for each index. What Deribit does not give in time is unknown."""
-        added = tuple(column for column in self._currencies if column not in panel.assets)
-        blank = np.full((len(panel), len(added)), np.nan)
-        wide = replace(
-            panel,
-            assets=panel.assets + added,
-            closes=np.hstack([panel.closes, blank]),
-            traded=np.hstack([panel.traded, blank]),
-        )
+        wide = panel.select(list(dict.fromkeys([*panel.assets, *self._currencies])))
         if len(panel):
             columns = {currency: wide.closes[:, wide.assets.index(name)] for name, currency in self._currencies.items()}
             await asyncio.gather(*(self._fill(currency, closes, panel.ends) for currency, closes in columns.items()))

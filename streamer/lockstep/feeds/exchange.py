@@ -11,9 +11,10 @@ import ccxt.pro
 import msgspec
 import numpy as np
 
+from lockstep.backoff import backoff
 from lockstep.clock import Clock
 from lockstep.feeds.client import open_exchange, require_known
-from lockstep.feeds.failures import REFUSALS, Nonsense, Refused, Unavailable, explain
+from lockstep.feeds.failures import REFUSALS, Nonsense, Refused, RequestFailed, explain
 from lockstep.settings.exchange import ExchangeSettings
 from lockstep.times import DAY, MINUTE, SECOND, format_duration
 from lockstep_core.arrays import Floats
@@ -29,7 +30,7 @@ _CANDLE_LENGTHS = [seconds * SECOND for seconds in range(1, 86_401) if 86_400 % 
 
 
 class Exchange:
-    """Each request is tried once, and raises `Unavailable` if it fails or the exchange is being left alone."""
+    """Each request is tried once, and raises `RequestFailed` if it fails or the exchange is being left alone."""
 
     def __init__(self, name: str, settings: ExchangeSettings, clock: Clock) -> None:
         self.name = name
@@ -120,7 +121,7 @@ class Exchange:
         turn = self._next_turn
         try:
             reply = await request()
-        except Unavailable:
+        except RequestFailed:
             raise
         except Exception as error:
             # Not only ccxt's own errors: given a reply of the wrong shape, its parsers raise anything.
@@ -129,13 +130,13 @@ class Exchange:
             self._failures = self._rests = 0
         return reply
 
-    def failed(self, error: Exception) -> Unavailable:
+    def failed(self, error: Exception) -> RequestFailed:
         """Count a failure, and leave the exchange alone for as long as it calls for."""
         failure, now = explain(self.name, error), self.clock.now()
         self._failures += 1
         if self._failures >= _FAILURES_BEFORE_REST and now >= self._resting_until:
             self._rests += 1
-            failure.rest = max(failure.rest, min(SECOND * 2 ** min(self._rests, 9), LONGEST_BACKOFF))
+            failure.rest = max(failure.rest, int(backoff(self._rests, SECOND, LONGEST_BACKOFF)))
         if now + failure.rest > self._resting_until:
             self._resting_until, self._resting_for = now + failure.rest, failure.problem
         return failure
@@ -148,7 +149,7 @@ class Exchange:
             if (wait := self._next_turn - time.monotonic()) > 0.001:
                 await asyncio.sleep(wait)
             if (rest := self._resting_until - self.clock.now()) > 0:
-                raise Unavailable(self._resting_for, rest, sent=False)
+                raise RequestFailed(self._resting_for, rest, sent=False)
             self._next_turn = max(self._next_turn, time.monotonic()) + gap
 
 

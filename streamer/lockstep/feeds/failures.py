@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import ccxt
 
+from lockstep.backoff import backoff
 from lockstep.clock import Clock
 from lockstep.errors import UserError
 from lockstep.times import DAY, HOUR, MINUTE, SECOND
@@ -29,7 +30,7 @@ class Nonsense(Exception):
 
 
 @dataclass
-class Unavailable(Exception):
+class RequestFailed(Exception):
     problem: str
     rest: int = 0
     """How long the exchange is to be left alone."""
@@ -40,26 +41,26 @@ class Unavailable(Exception):
         return self.problem
 
 
-def explain(exchange: str, error: Exception) -> Unavailable:
+def explain(exchange: str, error: Exception) -> RequestFailed:
     if isinstance(error, Refused) and error.status in (403, 451):
         others = " or ".join(f'"{name}" with quote = "{q}"' for name, q in _ALTERNATIVES.items() if name != exchange)
         cause = "does not serve this region" if error.status == 451 else "blocks this region or this address"
         rest = max(error.retry_after, HOUR if error.status == 451 else 15 * MINUTE)
-        return Unavailable(f"{exchange} {cause} ({error}). In the config, set exchange = {others}.", rest)
+        return RequestFailed(f"{exchange} {cause} ({error}). In the config, set exchange = {others}.", rest)
     if isinstance(error, Refused | ccxt.DDoSProtection | ccxt.RateLimitExceeded):
         banned = getattr(error, "status", None) == 418
-        return Unavailable(
+        return RequestFailed(
             f"{exchange} {'has banned this address for' if banned else 'reports'} too many requests. If nothing else "
             f"here uses it, lower exchanges.{exchange}.requests_per_second.",
             getattr(error, "retry_after", 0) or (10 * MINUTE if banned else MINUTE),
         )
     if isinstance(error, Nonsense):
-        return Unavailable(f"{exchange} {error}.")
+        return RequestFailed(f"{exchange} {error}.")
     if isinstance(error, ccxt.ExchangeError):
         # Without addresses, as the `url` setting may hold a password.
         said = " ".join(re.sub(r"\S+://\S+", "", str(error).removeprefix(exchange)).split())[:160]
-        return Unavailable(f"{exchange} rejects a request ({type(error).__name__}: {said}).")
-    return Unavailable(
+        return RequestFailed(f"{exchange} rejects a request ({type(error).__name__}: {said}).")
+    return RequestFailed(
         f"Cannot reach {exchange} ({type(error).__name__}). Check the network. "
         "To see Lockstep work without an exchange, run `lockstep demo`."
     )
@@ -73,8 +74,8 @@ class Retries:
         self._tries = tries
         self.failures = 0
 
-    async def pause(self, failure: Unavailable) -> None:
+    async def pause(self, failure: RequestFailed) -> None:
         self.failures += 1
         if self._tries is not None and (self.failures >= self._tries or failure.rest > MINUTE):
             raise UserError(failure.problem)
-        await self._clock.sleep(min(max(SECOND * 2 ** min(self.failures, 6), failure.rest), MINUTE))
+        await self._clock.sleep(min(max(backoff(self.failures, SECOND, MINUTE), failure.rest), MINUTE))

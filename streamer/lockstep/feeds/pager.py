@@ -2,24 +2,24 @@
 
 from lockstep.bars.candles import CandleGrid
 from lockstep.bars.panel import Panel
-from lockstep.feeds.source import Source
+from lockstep.feeds.context import FeedContext
 
 
 class Pager:
     """Fills one column of a panel. After a failure it carries on where it stopped."""
 
-    def __init__(self, source: Source, panel: Panel, column: int) -> None:
-        self._source, self._panel, self._column = source, panel, column
+    def __init__(self, context: FeedContext, panel: Panel, column: int) -> None:
+        self._context, self._panel, self._column = context, panel, column
         self.asset = panel.assets[column]
-        self._listing = source.listing(self.asset)
-        self._exchange = source.exchanges[self._listing.exchange]
+        self._listing = context.listing(self.asset)
+        self._exchange = context.exchanges[self._listing.exchange]
         self._grid: CandleGrid | None = None
         self._since = 0
 
     async def run(self) -> None:
         exchange, panel = self._exchange, self._panel
         if self._grid is None:
-            length = self._source.candle_length(exchange)
+            length = self._context.candle_length(exchange)
             assert length is not None
             self._grid = CandleGrid(int(panel.times[0]), int(panel.ends[-1]), length)
         grid, had_candles = self._grid, False
@@ -42,7 +42,7 @@ class Pager:
 
     def finish(self) -> None:
         if grid := self._grid:
-            bars = grid.bars(self._source.settings.bar)
+            bars = grid.bars(self._context.settings.bar)
             self._panel.closes[:, self._column], self._panel.traded[:, self._column] = bars
-            self._source.health.rejected += grid.rejected
+            self._context.health.rejected += grid.rejected
             self._grid = None

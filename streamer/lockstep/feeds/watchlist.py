@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from lockstep.errors import UserError
-from lockstep.feeds.failures import Unavailable
+from lockstep.feeds.context import FeedContext
+from lockstep.feeds.failures import RequestFailed
 from lockstep.feeds.listing import Listing
-from lockstep.feeds.source import Source
 from lockstep.settings.monitor import MonitorSettings
 
 # Watched beside the rest, to tell when the quote currency has left its peg. No engine uses them.
@@ -29,37 +29,37 @@ def most_assets(settings: MonitorSettings) -> int:
 
 
 async def choose_assets(
-    source: Source, watched: Collection[str] = (), to_measure: bool = True, wait_out_halts: bool = False
+    context: FeedContext, watched: Collection[str] = (), to_measure: bool = True, wait_out_halts: bool = False
 ) -> list[str]:
-    """The assets to watch from now on, given those `watched` so far. Raises `Unavailable` if an exchange is."""
-    settings = source.settings
-    markets = {exchange.name: await exchange.markets(reload=bool(watched)) for exchange in source.exchanges_used()}
+    """The assets to watch from now on, given those `watched` so far. Raises `RequestFailed` if an exchange fails."""
+    settings = context.settings
+    markets = {exchange.name: await exchange.markets(reload=bool(watched)) for exchange in context.exchanges_used()}
     trading = {
         name: [Listing(name, m["base"], m["quote"]) for m in listed.values() if m["active"] is not False]
         for name, listed in markets.items()
     }
-    halted = [each for each in map(source.listing, watched) if each not in trading.get(each.exchange, [each])]
+    halted = [each for each in map(context.listing, watched) if each not in trading.get(each.exchange, [each])]
     if wait_out_halts and len(halted) > max(len(watched) / 4, 1):
-        raise Unavailable(f"{len(halted)} of the {len(watched)} watched assets are halted.", sent=False)
+        raise RequestFailed(f"{len(halted)} of the {len(watched)} watched assets are halted.", sent=False)
     chosen = set()
     for asset in _named(settings):
-        listing = source.listing(asset)
+        listing = context.listing(asset)
         # One that has been delisted since is bad data, not a bad setting.
         if listing.name(settings) not in watched and listing not in trading[listing.exchange]:
             raise UserError(_not_traded(listing, trading[listing.exchange], markets[listing.exchange]))
         chosen.add(listing.name(settings))
-    at_home = [listing for listing in trading.get(source.home, ()) if listing.quote == settings.quote.upper()]
+    at_home = [listing for listing in trading.get(context.home, ()) if listing.quote == settings.quote.upper()]
     if not settings.assets:
-        traded = await source.exchanges[source.home].traded_values()
+        traded = await context.exchanges[context.home].traded_values()
         ranked = sorted(at_home, key=lambda listing: (-traded.get(listing.symbol, 0.0), listing.base))
         chosen |= {*_most_traded([listing.base for listing in ranked], watched, settings)}
     if len(chosen) < (2 if to_measure else 1) and not watched:
         fix = (
             "Name more `assets`"
             if settings.assets
-            else f"{source.home} lists under two in {settings.quote!r}: choose another `quote`"
+            else f"{context.home} lists under two in {settings.quote!r}: choose another `quote`"
         )
-        raise UserError(f"Monitor {source.name!r} needs at least two assets. {fix}.")
+        raise UserError(f"Monitor {context.name!r} needs at least two assets. {fix}.")
     # In event time their trades would move the bars' ends.
     if to_measure and settings.sampling == "clock":
         offered = {listing.base for listing in at_home} & {*settings.members.pegged}

@@ -46,7 +46,7 @@ class Measure(ABC):
         """Carry on from `state`; the market and the rosters are already as they were then."""
 
 
-class Follower(Generic[AnyEngine]):
+class RosterEngine(Generic[AnyEngine]):
     """Keeps an engine on a roster's window, feeding it only when asked and rebuilding it for new members."""
 
     def __init__(self, roster: Roster, build: Callable[[int], AnyEngine]) -> None:

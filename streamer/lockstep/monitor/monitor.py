@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from lockstep.bars.panel import Bar, Panel
 from lockstep.bars.returns import LISTED_FOR
 from lockstep.monitor.market import Market
+from lockstep.monitor.measure import Measure
 from lockstep.monitor.measures import build_measures
 from lockstep.monitor.members import Members
 from lockstep.monitor.signals import detectors
@@ -21,16 +22,24 @@ Result = TypeVar("Result")
 State = dict[str, Any]
 
 
+def everything(members: Members) -> list[Measure]:
+    # Detectors come last, as they read what the measures add to a step.
+    return build_measures(members) + detectors(members)
+
+
 class Monitor:
     """The same bars always give the same snapshots and alerts, whether live, resumed or replayed."""
 
     def __init__(
-        self, name: str, settings: MonitorSettings, assets: Sequence[str], with_detectors: bool = True
+        self,
+        name: str,
+        settings: MonitorSettings,
+        assets: Sequence[str],
+        measures: Callable[[Members], Sequence[Measure]] = everything,
     ) -> None:
         self.market = Market(name, settings, assets)
         self._members = Members(self.market)
-        # Detectors come last, as they read what the measures add to a step.
-        self._measures = build_measures(self._members) + (detectors(self._members) if with_detectors else [])
+        self._measures = measures(self._members)
         self._longest = self._members.roster(self._members.longest_window)
         self._slow_tasks = {task.name: task for measure in self._measures for task in measure.slow_tasks}
         self._troubles: dict[tuple[str, str], Unavailable] = {}
@@ -93,6 +102,10 @@ class Monitor:
             unavailable=self._unavailable(),
             **sections,
         )
+
+    def failures(self) -> dict[str, str]:
+        """Why each measure that has failed did so."""
+        return {name: trouble.reason for (name, _), trouble in self._troubles.items() if trouble.state == "failed"}
 
     def _unavailable(self) -> dict[str, Unavailable]:
         # A failure outranks waiting, and a slow task that only shares its measure's trouble is not news.

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 import numpy as np
 import polars as pl
 
-from lockstep.feeds.files.hints import DateOrder, DecimalMark, Hints
+from lockstep.files.hints import DateOrder, DecimalMark, Hints
 from lockstep.notebook.frames import Deliver, as_pandas, as_polars, is_pandas, moment
 from lockstep.notebook.prices import Prices, to_prices
 from lockstep.notebook.results import Analysis, Replayed
@@ -28,7 +28,7 @@ Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 NotPandas = pl.DataFrame | pl.LazyFrame | np.ndarray | Prices | Paths
 
 
-class ReadingOptions(TypedDict, total=False):
+class FileOptions(TypedDict, total=False):
     """The options under "Reading files" in `lockstep analyze --help`."""
 
     bar: str
@@ -42,7 +42,7 @@ class ReadingOptions(TypedDict, total=False):
     price_column: str
 
 
-class Options(ReadingOptions, total=False):
+class Options(FileOptions, total=False):
     assets: Sequence[str]
     """The names of an array's columns."""
     engines: Sequence[str]
@@ -59,7 +59,7 @@ class ReplayOptions(Options, total=False):
     scheduler: str
 
 
-def read_prices(prices: Any, **options: Unpack[ReadingOptions]) -> Prices:
+def read_prices(prices: Any, **options: Unpack[FileOptions]) -> Prices:
     """Files, folders or a data frame as aligned bars. Its `repr` says what was understood."""
     return to_prices(prices, Hints(**options))
 

@@ -12,9 +12,9 @@ import polars as pl
 from lockstep.bars.panel import Panel
 from lockstep.bars.returns import ReturnMaker
 from lockstep.errors import UserError
-from lockstep.feeds.files.hints import Hints
-from lockstep.feeds.files.read import read_files, read_table
-from lockstep.feeds.files.table import NoTable, typed_table
+from lockstep.files.hints import Hints
+from lockstep.files.read import read_files, read_table
+from lockstep.files.table import NoTable, typed_table
 from lockstep.notebook.frames import as_pandas, labelled, time_column, to_polars
 from lockstep.times import parse_duration
 from lockstep_core.arrays import Floats
@@ -57,16 +57,16 @@ def to_prices(data: Any, hints: Hints, assets: Sequence[str] | None = None, leve
         return data
     paths = data if isinstance(data, list | tuple) else [data]
     if paths and all(isinstance(path, str | PathLike) for path in paths):
-        understood = read_files([Path(path).expanduser() for path in paths], hints, levels)
-        return Prices(understood.panel, understood.notes)
+        read = read_files([Path(path).expanduser() for path in paths], hints, levels)
+        return Prices(read.panel, read.notes)
     frame = to_polars(data, assets)
     if all(dtype.is_float() for dtype in frame.dtypes) and not hints.time_column:
         frame = frame.select(_even_times(len(frame), hints), pl.all())
     try:
-        understood = read_table(typed_table(PurePath("The frame"), frame), hints, levels)
+        read = read_table(typed_table(PurePath("The frame"), frame), hints, levels)
     except NoTable as reason:
         raise UserError(f"{reason} Prices without times must all be floats.") from None
-    return Prices(understood.panel, understood.notes)
+    return Prices(read.panel, read.notes)
 
 
 def _even_times(rows: int, hints: Hints) -> pl.Series:

@@ -98,10 +98,10 @@ class Replayed(Generic[Frame]):
     """What the monitor would have seen and said, bar by bar."""
 
     def __init__(
-        self, outcome: PostMortem, rows: list[Row], understood: Sequence[str], deliver: Deliver[Frame]
+        self, outcome: PostMortem, rows: list[Row], file_notes: Sequence[str], deliver: Deliver[Frame]
     ) -> None:
-        self._outcome, self._rows, self._understood = outcome, rows, understood
-        self.notes = [*understood, *outcome.notes, *shortfalls(outcome.snapshot)]
+        self._outcome, self._rows, self._file_notes = outcome, rows, file_notes
+        self.notes = [*file_notes, *outcome.notes, *shortfalls(outcome.snapshot)]
         readings = pl.from_dicts([{"time": time} | readings for time, readings in rows], infer_schema_length=None)
         self.history = deliver(readings.with_columns(time_column([time for time, _ in rows])), "time")
         """A row for each bar, with the columns of history.csv."""
@@ -111,9 +111,9 @@ class Replayed(Generic[Frame]):
         }
         self.alerts = deliver(pl.DataFrame(alerts), None)
         """A row for each firing and each resolving."""
-        self.before = Analysis(outcome.before, understood, deliver) if outcome.before else None
+        self.before = Analysis(outcome.before, file_notes, deliver) if outcome.before else None
         """The picture as the period opened, if there were bars before it."""
-        self.after = Analysis(outcome.snapshot, understood, deliver)
+        self.after = Analysis(outcome.snapshot, file_notes, deliver)
         """The picture at the last bar."""
 
     def __repr__(self) -> str:
@@ -123,4 +123,4 @@ class Replayed(Generic[Frame]):
     def save(self, out: str | PathLike[str], title: str = "Replay") -> None:
         """Write history.csv, alerts.jsonl and report.html into a new or empty folder."""
         with results_folder(Path(out)) as folder:
-            write_results(folder, self._outcome, self._rows, title, self._understood)
+            write_results(folder, self._outcome, self._rows, title, self._file_notes)

@@ -9,6 +9,7 @@ from lockstep.bars.panel import Panel
 from lockstep.bars.returns import ReturnMaker
 from lockstep.errors import UserError
 from lockstep.monitor.limits import check_memory
+from lockstep.monitor.measures import build_measures
 from lockstep.monitor.monitor import Monitor
 from lockstep.offline.setup import settings_for
 from lockstep.settings.monitor import WINDOWED_SECTIONS
@@ -30,7 +31,7 @@ def analyze(panel: Panel, settings: Settings, engines: Sequence[str] | None = No
         raise UserError(f"There are {window} returns, and any measure needs {MIN_WINDOW}. Give a longer period.")
     name, chosen = settings_for(panel, settings, engines, dict.fromkeys(WINDOWED_SECTIONS, window))
     check_memory(name, chosen, len(panel.assets))
-    monitor = Monitor(name, chosen, panel.assets, with_detectors=False)
+    monitor = Monitor(name, chosen, panel.assets, build_measures)
     with threadpool_limits(1):
         monitor.resume(panel)
         monitor.run_slow_jobs()

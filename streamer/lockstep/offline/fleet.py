@@ -25,7 +25,7 @@ def replay_fleet(
     jobs: Iterable[Job],
     count: int,
     out: Path,
-    understood: Sequence[str],
+    file_notes: Sequence[str],
     advance: Callable[[int], None],
     cluster: Cluster | None,
 ) -> Iterator[tuple[str, list[Alert]]]:
@@ -44,18 +44,18 @@ def replay_fleet(
         folder = out / folder_name(job.name)
         folder.mkdir()
         if cluster is None or count < cluster.slots:
-            yield job.name, write_post_mortem(job, folder, job.name, understood, advance, cluster).alerts
+            yield job.name, write_post_mortem(job, folder, job.name, file_notes, advance, cluster).alerts
             continue
-        waiting.append((job.name, len(job.panel), cluster.submit(replay_whole, job, understood)))
+        waiting.append((job.name, len(job.panel), cluster.submit(replay_whole, job, file_notes)))
         if len(waiting) > 2 * cluster.slots:
             yield collect()
     while waiting:
         yield collect()
 
 
-def replay_whole(job: Job, understood: Sequence[str]) -> Packed:
+def replay_whole(job: Job, file_notes: Sequence[str]) -> Packed:
     """The files come back as bytes, as a worker may share no disk with the command."""
     threadpool_limits(1)
     with tempfile.TemporaryDirectory() as folder:
-        alerts = write_post_mortem(job, Path(folder), job.name, understood, lambda _: None).alerts
+        alerts = write_post_mortem(job, Path(folder), job.name, file_notes, lambda _: None).alerts
         return alerts, {file.name: file.read_bytes() for file in Path(folder).iterdir()}

@@ -5,7 +5,7 @@ from typing import IO, TextIO
 
 import msgspec
 
-from lockstep.feeds.files.write import write_header
+from lockstep.files.write import write_header
 from lockstep.offline.replay import Row
 from lockstep.snapshot.record import to_json
 from lockstep.times import format_time

@@ -54,7 +54,7 @@ def conduct(
 
 
 def write_results(
-    folder: Path, outcome: PostMortem, rows: Iterable[Row], title: str, understood: Sequence[str]
+    folder: Path, outcome: PostMortem, rows: Iterable[Row], title: str, file_notes: Sequence[str]
 ) -> None:
     """history.csv, alerts.jsonl and report.html. It goes through `rows` twice."""
     with (folder / "history.csv").open("w", encoding="utf-8", newline="") as history:
@@ -69,7 +69,7 @@ def write_results(
         alerts=outcome.alerts,
         moments=outcome.moments,
         before=outcome.before,
-        notes=[*understood, *outcome.notes, *shortfalls(outcome.snapshot)],
+        notes=[*file_notes, *outcome.notes, *shortfalls(outcome.snapshot)],
     )
 
 
@@ -77,14 +77,14 @@ def write_post_mortem(
     job: Job,
     folder: Path,
     title: str,
-    understood: Sequence[str],
+    file_notes: Sequence[str],
     advance: Callable[[int], None],
     cluster: Cluster | None = None,
 ) -> PostMortem:
     with tempfile.TemporaryFile(dir=folder) as file:
         spool = Spool(file)
         outcome = conduct(job, spool.add, advance, cluster)
-        write_results(folder, outcome, spool, title, understood)
+        write_results(folder, outcome, spool, title, file_notes)
     return outcome
 
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
-from lockstep.feeds.files.names import asset_names
+from lockstep.files.names import asset_names
 from lockstep.settings.monitor import MonitorSettings, bar_distance
 from lockstep.settings.root import Settings, describe
 from lockstep.settings.section import MAX_ASSETS, overlay
@@ -83,11 +83,6 @@ def own_assets(panel: Panel, name: str, monitor: MonitorSettings) -> tuple[Panel
     if not monitor.assets:
         return panel, []
     listed = spellings((*monitor.assets, *monitor.holdings, *monitor.members.levels), panel.assets)
-    wanted = set(listed.values())
-    columns = [column for column, asset in enumerate(panel.assets) if asset in wanted]
-    if not columns:
+    if not (assets := [asset for asset in panel.assets if asset in listed.values()]):
         raise UserError(f"The files have none of the assets of monitor {name!r}. Check its `assets`.")
-    assets = tuple(panel.assets[column] for column in columns)
-    closes, traded = (cells.take(columns, axis=1) for cells in (panel.closes, panel.traded))
-    missing = [written for written, asset in listed.items() if asset not in assets]
-    return Panel(assets, panel.times, panel.ends, closes, traded), missing
+    return panel.select(assets), [written for written, asset in listed.items() if asset not in assets]

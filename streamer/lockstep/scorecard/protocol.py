@@ -18,7 +18,7 @@ from lockstep.monitor.signals.stress import StressDetector
 from lockstep.offline.setup import spellings
 from lockstep.scorecard.baseline import band_alarms
 from lockstep.scorecard.card import Card, Line, Planted, found_and_delay
-from lockstep.scorecard.ground import Ground
+from lockstep.scorecard.prices import ScoredPrices
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.settings.section import MAX_WINDOW
 from lockstep.settings.signals import nearer_minutes
@@ -91,7 +91,7 @@ class _Trials:
         self.warm_up, self._length, self._every = (4_320, 180, 2_250) if minutes else (1_440, 72, 900)
         if len(panel) > MAX_WINDOW:
             raise UserError(f"There are {len(panel):,} bars, and the limit is {MAX_WINDOW:,}. Use --from and --to.")
-        whole = Ground(panel, settings)
+        whole = ScoredPrices(panel, settings)
         if len(whole) < (needed := self.warm_up + self._every):
             raise UserError(f"A scorecard needs {needed:,} bars, and there are {len(whole):,}. Give a longer period.")
         chosen = _choose(panel, settings, assets)
@@ -99,65 +99,67 @@ class _Trials:
         self.false_coupling: tuple[int, int] | None = None
         self._settings, self._offsets = settings, offsets
 
-    def _starts(self, ground: Ground, length: int, every: int) -> Iterable[range]:
+    def _starts(self, prices: ScoredPrices, length: int, every: int) -> Iterable[range]:
         for offset in range(self._offsets):
-            yield range(self.warm_up + offset * every // self._offsets, len(ground) - length + 1, every)
+            yield range(self.warm_up + offset * every // self._offsets, len(prices) - length + 1, every)
             self.advance(1)
 
-    def _line(self, detector: str, event: str, ground: Ground, alarms: Iterable[int], planted: list[Planted]) -> Line:
-        counted = tuple(to_datetime(ground.ends[bar]) for bar in alarms if bar >= self.warm_up)
+    def _line(
+        self, detector: str, event: str, prices: ScoredPrices, alarms: Iterable[int], planted: list[Planted]
+    ) -> Line:
+        counted = tuple(to_datetime(prices.ends[bar]) for bar in alarms if bar >= self.warm_up)
         events = tuple(sorted(planted, key=lambda event: event.time))
-        budget = ground.budget(SIGNALS[detector]).words if detector in SIGNALS else None
-        rate = len(counted) * YEAR / int(ground.ends[-1] - ground.ends[self.warm_up - 1])
+        budget = prices.budget(SIGNALS[detector]).words if detector in SIGNALS else None
+        rate = len(counted) * YEAR / int(prices.ends[-1] - prices.ends[self.warm_up - 1])
         return Line(detector, event, budget, counted, rate, *found_and_delay(events), events)
 
     def coupling(self) -> list[Line]:
-        ground, length = self.largest, self._length
+        prices, length = self.largest, self._length
         hold = max(self._settings.signals.coupling.hold // self._settings.bar, 24)
-        rivals: dict[str, Callable[[Ground], list[int]]] = {
+        rivals: dict[str, Callable[[ScoredPrices], list[int]]] = {
             "coupling": lambda prices: [bar for bar, _ in prices.alarms(CouplingDetector)],
             "z-score band": lambda prices: band_alarms(prices.returns, hold),
         }
         planted: dict[str, list[Planted]] = {name: [] for name in rivals}
-        for starts in self._starts(ground, length, self._every):
-            changed = ground.planted({start: closed_ranks(ground.returns, start, length) for start in starts})
+        for starts in self._starts(prices, length, self._every):
+            changed = prices.planted({start: closed_ranks(prices.returns, start, length) for start in starts})
             for name, alarms in rivals.items():
                 bars = alarms(changed)
-                planted[name] += [_outcome(ground, start, length, bars) for start in starts]
-        return [self._line(name, "coupling jump", ground, run(ground), planted[name]) for name, run in rivals.items()]
+                planted[name] += [_outcome(prices, start, length, bars) for start in starts]
+        return [self._line(name, "coupling jump", prices, run(prices), planted[name]) for name, run in rivals.items()]
 
     def stress(self) -> list[Line]:
-        ground, length, planted, false = self.largest, self._length, [], 0
+        prices, length, planted, false = self.largest, self._length, [], 0
         # Twice as far apart as jumps, as a step stays in the reference long after it has ended.
-        for starts in self._starts(ground, length, 2 * self._every):
-            changed = ground.planted({start: _STEP * ground.returns[start : start + length] for start in starts})
+        for starts in self._starts(prices, length, 2 * self._every):
+            changed = prices.planted({start: _STEP * prices.returns[start : start + length] for start in starts})
             bars = [bar for bar, _ in changed.alarms(StressDetector)]
-            planted += [_outcome(ground, start, length, bars) for start in starts]
+            planted += [_outcome(prices, start, length, bars) for start in starts]
             false += sum(bar >= self.warm_up for bar, _ in changed.alarms(CouplingDetector))
-        allowed = self._offsets * (len(ground) - self.warm_up) * ground.budget(CouplingDetector).per_bar
+        allowed = self._offsets * (len(prices) - self.warm_up) * prices.budget(CouplingDetector).per_bar
         self.false_coupling = false, round(allowed)
-        untouched = [bar for bar, _ in ground.alarms(StressDetector)]
-        return [self._line("stress", "volatility × 4", ground, untouched, planted)]
+        untouched = [bar for bar, _ in prices.alarms(StressDetector)]
+        return [self._line("stress", "volatility × 4", prices, untouched, planted)]
 
     def cycles(self) -> list[Line]:
-        ground, planted, random = self.wide, list[Planted](), np.random.default_rng(0)
-        assets = ground.panel.assets
-        for starts in self._starts(ground, _LOOP_BARS, _LOOP_EVERY):
+        prices, planted, random = self.wide, list[Planted](), np.random.default_rng(0)
+        assets = prices.panel.assets
+        for starts in self._starts(prices, _LOOP_BARS, _LOOP_EVERY):
             sizes = {start: min(3 + turn % 2, len(assets)) for turn, start in enumerate(starts)}
             rings = {start: random.choice(len(assets), size, replace=False).tolist() for start, size in sizes.items()}
-            loops = {start: feedback_loop(ground.returns, start, _LOOP_BARS, ring) for start, ring in rings.items()}
-            fired = ground.planted(loops).alarms(CyclesDetector)
+            loops = {start: feedback_loop(prices.returns, start, _LOOP_BARS, ring) for start, ring in rings.items()}
+            fired = prices.planted(loops).alarms(CyclesDetector)
             for start, ring in rings.items():
                 links = _links([assets[column] for column in ring])
                 named = [bar for bar, alert in fired if _links(alert.reasons["loop"]) == links]
-                planted.append(_outcome(ground, start, _LOOP_BARS, named))
-        return [self._line("cycles", "loop, named", ground, [bar for bar, _ in ground.alarms(CyclesDetector)], planted)]
+                planted.append(_outcome(prices, start, _LOOP_BARS, named))
+        return [self._line("cycles", "loop, named", prices, [bar for bar, _ in prices.alarms(CyclesDetector)], planted)]
 
 
 def _links(loop: list[str]) -> set[tuple[str, str]]:
     return set(pairwise([*loop, loop[0]]))
 
 
-def _outcome(ground: Ground, start: int, length: int, alarms: Iterable[int]) -> Planted:
+def _outcome(prices: ScoredPrices, start: int, length: int, alarms: Iterable[int]) -> Planted:
     delay = next((bar - start + 1 for bar in alarms if start <= bar < start + length), None)
-    return Planted(to_datetime(ground.ends[start]), delay)
+    return Planted(to_datetime(prices.ends[start]), delay)

@@ -26,7 +26,7 @@ def _from_file(value: Any, info: ValidationInfo) -> Any:
     if value.get("decimal") not in (None, "point", "comma"):
         raise ValueError('decimal must be "point" or "comma"')
     # Only now, as it loads polars.
-    from lockstep.feeds.files.amounts import read_amounts
+    from lockstep.files.amounts import read_amounts
 
     column = None if value.get("column") is None else str(value["column"])
     try:

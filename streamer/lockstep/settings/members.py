@@ -4,23 +4,26 @@ from typing import Annotated
 
 from pydantic import StringConstraints
 
+from lockstep.assets.kinds import Kinds
+from lockstep.assets.tickers import PEGGED, STOCKS, WRAPPED
 from lockstep.settings.amounts import Amounts
 from lockstep.settings.section import Section
-
-_STABLE = "USDT USDC BUSD TUSD USDP FDUSD DAI SUSD USDS USDE USD1 RLUSD PYUSD BFUSD XUSD USDD USDG GUSD"
-_FIAT = "USD EUR EURI EURC EURT AEUR GBP AUD CAD CHF JPY TRY BRL BRZ"
-_GOLD = "PAXG XAUT"
-_WRAPPED = "WBTC WETH WBETH BETH STETH WSTETH CBETH CBBTC BNSOL"
 
 Ticker = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True)]
 
 
 class MemberSettings(Section):
-    pegged: tuple[Ticker, ...] = tuple(f"{_STABLE} {_FIAT} {_GOLD}".split())
+    pegged: tuple[Ticker, ...] = PEGGED
     """Stable, fiat and gold tokens, which are left out of every measure."""
-    wrapped: tuple[Ticker, ...] = tuple(_WRAPPED.split())
+    wrapped: tuple[Ticker, ...] = WRAPPED
     """Coins that stand for another coin, which `top` never chooses."""
+    stocks: tuple[Ticker, ...] = STOCKS
+    """Tokenised stocks, which are left out unless you name or hold them. Others are recognised by when they move."""
     levels: tuple[str, ...] = ()
     """Columns that hold a level, such as a volatility index, and not a price. They join no network or index."""
     market_values: Amounts = {}
     """Each asset's market value, as its size: a table, or the path of a CSV. Without it, size is traded value."""
+
+    @property
+    def kinds(self) -> Kinds:
+        return Kinds(self.pegged, self.wrapped, self.stocks)

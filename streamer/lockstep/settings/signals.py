@@ -31,14 +31,14 @@ def _checked(text: str) -> str:
     return text
 
 
-Budget = Annotated[str, AfterValidator(_checked)]
+BudgetText = Annotated[str, AfterValidator(_checked)]
 Reference = Annotated[int, Field(ge=360, le=MAX_WINDOW)]
 
 
 class DetectorSettings(Section):
     enabled: bool = True
     """Whether the signal is watched."""
-    budget: Budget = "12 a year"
+    budget: BudgetText = "12 a year"
     """The most alerts that ordinary times should bring, such as `"one a month"`. It sets the threshold.
     Unless set, it is at most one in 500 bars."""
     hold: Duration = DAY
@@ -46,7 +46,7 @@ class DetectorSettings(Section):
 
 
 class CouplingSignalSettings(DetectorSettings):
-    down_budget: Budget = "6 a year"
+    down_budget: BudgetText = "6 a year"
     """The same for falls in coupling, which are recorded and never sent."""
 
 
@@ -58,7 +58,7 @@ class StressSignalSettings(DetectorSettings):
 
 
 class CyclesSignalSettings(DetectorSettings):
-    budget: Budget = "4 a year"
+    budget: BudgetText = "4 a year"
     """The most alerts that ordinary times should bring. It sets the threshold."""
     hold: Duration = WEEK
     """How long no loop must stand out before the alert resolves. Unless set, it is at least 24 bars."""
@@ -67,7 +67,7 @@ class CyclesSignalSettings(DetectorSettings):
 
 
 class IcaSignalSettings(DetectorSettings):
-    budget: Budget = "6 a year"
+    budget: BudgetText = "6 a year"
     """The most shifts, in each direction, that ordinary times should bring. They are recorded and never sent."""
 
 

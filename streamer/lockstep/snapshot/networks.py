@@ -30,7 +30,7 @@ class Loop(Record, frozen=True):
         return " → ".join((*self.assets, self.assets[0]))
 
 
-class Correlation(Record, frozen=True):
+class Spearman(Record, frozen=True):
     """Spearman's, over assets."""
 
     value: float
@@ -55,7 +55,7 @@ class Nodes(Record, frozen=True):
 
 
 class AgainstSize(Record, frozen=True):
-    correlations: dict[str, Correlation]
+    correlations: dict[str, Spearman]
     """Of size with `out_degree`, `in_degree`, `net_degree` and `clustering`, where each varies."""
     assortativity: float | None
     """Spearman's correlation of the source's size and the target's, over links."""
@@ -142,7 +142,7 @@ class NetworkSection(Record, frozen=True):
     out_degree_counts: Ints
     """How many assets have each degree, from 0."""
     in_degree_counts: Ints
-    in_out_correlation: Correlation | None
+    in_out_correlation: Spearman | None
     against_size: AgainstSize | None
     horizon: int
     spillover: float

@@ -6,8 +6,8 @@ from typing import Any
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from lockstep.board import Board, MonitorStatus
 from lockstep.snapshot.record import to_json
+from lockstep.status.board import Board, MonitorStatus
 from lockstep.store.store import Store
 from lockstep.web.charts import chart_columns
 from lockstep.web.metrics.collector import Exposition

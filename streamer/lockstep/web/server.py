@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from yarl import URL
 
-from lockstep.board import Board
 from lockstep.errors import UserError
 from lockstep.settings.http import HttpSettings
+from lockstep.status.board import Board
 from lockstep.store.store import Store
 from lockstep.web.access import access_guard
 from lockstep.web.api import Api

@@ -18,7 +18,7 @@ from lockstep.clock import Clock
 from lockstep.daemon.daemon import running
 from lockstep.demo.market import ASSETS, SimulatedMarket
 from lockstep.errors import UserError
-from lockstep.feeds.files.read import read_prices
+from lockstep.files.read import read_files
 from lockstep.settings.root import load_settings
 from lockstep.times import DAY, HOUR, format_time
 from tests.support.command import lockstep
@@ -97,7 +97,7 @@ async def test_a_geo_block_ends_a_command_at_once_with_what_to_change(fake, tmp_
 async def test_download_writes_closed_bars_that_read_back_and_replaces_nothing(fake, tmp_path):
     venue, out = fake.venues["okx"], tmp_path / "out.csv"
     await asyncio.to_thread(download, config=fake.config(), out=out, exchange="okx", top=3)
-    panel = read_prices([out])
+    panel = read_files([out]).panel
     assert (panel.assets, panel.times[0]) == (ASSETS[:3], venue.start)
     assert 0 <= venue.now() - panel.ends[-1] < 2 * HOUR
     np.testing.assert_array_equal(panel.closes, venue.truth(panel))
@@ -106,7 +106,9 @@ async def test_download_writes_closed_bars_that_read_back_and_replaces_nothing(f
 
     period = {"start": format_time(venue.start + DAY), "end": format_time(venue.start + 2 * DAY)}
     await asyncio.to_thread(download, ["alfa"], config=fake.config(), out=tmp_path / "day.csv", bar="2h", **period)
-    assert read_prices([tmp_path / "day.csv"]).times.tolist() == [venue.start + DAY + 2 * HOUR * n for n in range(12)]
+    assert read_files([tmp_path / "day.csv"]).panel.times.tolist() == [
+        venue.start + DAY + 2 * HOUR * n for n in range(12)
+    ]
 
 
 async def test_status_and_backup_beside_a_running_daemon(fake, tmp_path, capsys, monkeypatch):

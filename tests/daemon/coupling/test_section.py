@@ -5,6 +5,7 @@ import pytest
 
 from lockstep.cli.summary import coupling as summary
 from lockstep.cli.summary.output import print_parts
+from lockstep.monitor.measures import build_measures
 from lockstep.monitor.monitor import Monitor
 from lockstep.reproduce import coupling as experiments
 from lockstep.reproduce.study import Study
@@ -15,7 +16,7 @@ from tests.support.markets import monitor_settings, panel_of, simulated_panel
 
 
 def snapshot_of(panel, **table):
-    monitor = Monitor("test", monitor_settings(engines=["coupling"], **table), panel.assets, with_detectors=False)
+    monitor = Monitor("test", monitor_settings(engines=["coupling"], **table), panel.assets, build_measures)
     monitor.resume(panel)
     monitor.run_slow_jobs()
     return monitor.snapshot()

@@ -52,10 +52,10 @@ async def feed(handler, bar="1h"):
 @pytest.mark.parametrize(("bar", "length"), [("1h", HOUR), ("4h", 4 * HOUR), ("5m", 5 * MINUTE)])
 async def test_each_bar_gets_the_level_at_its_close_across_pages(bar, length):
     panel = panel_of(np.ones((250, 2)), ("BTC", "SOL"), length)
-    async with feed(candles, bar) as source:
-        wide = await source.widen(panel)
-        assert (await source.widen(wide)).assets == wide.assets == ("BTC", "SOL", "BTC-DVOL", "ETH-DVOL")
-        assert len(await source.widen(panel[:0])) == 0
+    async with feed(candles, bar) as context:
+        wide = await context.widen(panel)
+        assert (await context.widen(wide)).assets == wide.assets == ("BTC", "SOL", "BTC-DVOL", "ETH-DVOL")
+        assert len(await context.widen(panel[:0])) == 0
     expected = np.column_stack([panel.closes, level("BTC", panel.ends), level("ETH", panel.ends)])
     np.testing.assert_allclose(wide.closes, expected)
 
@@ -67,8 +67,8 @@ async def test_a_passing_failure_is_tried_again(monkeypatch):
     async def flaky(request):
         return failures.pop() if failures else await candles(request)
 
-    async with feed(flaky) as source:
-        assert not np.isnan((await source.widen(panel_of(np.ones((2, 1))))).closes).any()
+    async with feed(flaky) as context:
+        assert not np.isnan((await context.widen(panel_of(np.ones((2, 1))))).closes).any()
 
 
 @pytest.mark.parametrize(
@@ -89,8 +89,8 @@ async def test_a_bad_reply_or_none_leaves_the_level_unknown_and_the_prices_whole
         await asyncio.sleep(0 if reply else 0.5)
         return web.Response(**reply or {})
 
-    async with feed(broken) as source:
-        wide = await source.widen(panel_of(np.ones((2, 1))))
+    async with feed(broken) as context:
+        wide = await context.widen(panel_of(np.ones((2, 1))))
     np.testing.assert_array_equal(wide.closes, [[1, np.nan, np.nan]] * 2)
 
 

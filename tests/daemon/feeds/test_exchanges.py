@@ -12,7 +12,7 @@ from lockstep.clock import Clock
 from lockstep.demo.market import ASSETS
 from lockstep.errors import UserError
 from lockstep.feeds.exchange import Exchange, Exchanges
-from lockstep.feeds.history import History
+from lockstep.feeds.fetcher import CandleFetcher
 from lockstep.feeds.trades.feed import TradeFeed
 from lockstep.feeds.watchlist import choose_assets
 from lockstep.settings.exchange import ExchangeSettings
@@ -31,8 +31,8 @@ async def rig(tmp_path):
 
 
 async def fetch(rig, assets, bars, **monitor):
-    async with rig.source(monitor, tries=1) as source:
-        return await History(source, assets).fetch(rig.time_of(NOW - bars), rig.time_of(NOW))
+    async with rig.context(monitor, tries=1) as context:
+        return await CandleFetcher(context, assets).fetch(rig.time_of(NOW - bars), rig.time_of(NOW))
 
 
 @every_exchange
@@ -53,9 +53,9 @@ async def test_the_most_traded_are_chosen_without_the_halted(rig, exchange):
     venue = rig.fake.venues[exchange]
     venue.halted.add("ALFA")
     venue.traded["FOXTROT"] = 1e12
-    async with rig.source({"exchange": exchange, "top": 3}) as source:
-        assert await choose_assets(source) == ["BRAVO", "CHARLIE", "FOXTROT"]
-        assert await History(source, ["BRAVO"]).now() == rig.clock.now()
+    async with rig.context({"exchange": exchange, "top": 3}) as context:
+        assert await choose_assets(context) == ["BRAVO", "CHARLIE", "FOXTROT"]
+        assert await CandleFetcher(context, ["BRAVO"]).now() == rig.clock.now()
 
 
 @every_exchange
@@ -69,17 +69,17 @@ async def test_an_error_inside_a_200_is_an_error(rig, exchange):
 
 
 async def test_a_bar_that_the_exchange_lacks_is_put_together_from_shorter_candles(rig):
-    async with rig.source({"bar": "5h"}, tries=1) as source:
+    async with rig.context({"bar": "5h"}, tries=1) as context:
         end = rig.clock.now() // (5 * HOUR) * 5 * HOUR
-        panel = await History(source, ["ALFA"]).fetch(end - 50 * HOUR, end)
+        panel = await CandleFetcher(context, ["ALFA"]).fetch(end - 50 * HOUR, end)
     np.testing.assert_array_equal(panel.closes, rig.venue.truth(panel))
     assert panel.traded == pytest.approx(5 * rig.venue.traded["ALFA"])
 
 
 async def test_requests_are_paced_at_a_fifth_of_what_binance_allows(rig):
-    async with rig.source(exchanges={"binance": {"requests_per_second": None}}) as source:
+    async with rig.context(exchanges={"binance": {"requests_per_second": None}}) as context:
         began = time.monotonic()
-        await History(source, ASSETS[:6]).fetch(rig.time_of(NOW - 2), rig.time_of(NOW))
+        await CandleFetcher(context, ASSETS[:6]).fetch(rig.time_of(NOW - 2), rig.time_of(NOW))
     assert time.monotonic() - began >= 0.6
 
 
@@ -97,19 +97,19 @@ async def test_requests_are_paced_at_a_fifth_of_what_binance_allows(rig):
 )
 async def test_what_cannot_be_watched_is_refused_with_the_fix(rig, monitor, message):
     rig.venue.halted.add("ECHO")
-    async with rig.source(monitor) as source:
+    async with rig.context(monitor) as context:
         with pytest.raises(UserError, match=message):
-            source.check()
-            await choose_assets(source)
+            context.check()
+            await choose_assets(context)
 
 
 async def test_holdings_and_two_reference_coins_are_watched_beside_the_top(tmp_path):
     assets = ("USDC", "WBTC", "ALFA", "DAI", "TUSD", "BRAVO", "CHARLIE", "DELTA")
     async with (
         Rig(tmp_path, assets=assets).serving() as rig,
-        rig.source({"top": 2, "holdings": {"DELTA": 1}}) as source,
+        rig.context({"top": 2, "holdings": {"DELTA": 1}}) as context,
     ):
-        assert await choose_assets(source) == ["ALFA", "BRAVO", "DAI", "DELTA", "USDC"]
+        assert await choose_assets(context) == ["ALFA", "BRAVO", "DAI", "DELTA", "USDC"]
 
 
 @every_exchange
@@ -127,10 +127,10 @@ async def test_no_trade_is_lost_in_a_burst_of_every_symbol_with_over_a_thousand_
             return trades
         return [t._replace(id=1_200 * t.id + n, size=t.size / 1_200) for t in trades for n in range(1_200)]
 
-    async with Rig(tmp_path, MINUTE, assets).serving() as rig, rig.source(monitor) as source:
+    async with Rig(tmp_path, MINUTE, assets).serving() as rig, rig.context(monitor) as context:
         venue, rig.fake.garble_trades = rig.fake.venues[exchange], crowd
         nothing = Panel.blank(assets, np.array([], int), np.array([], int))
-        feed = asyncio.create_task(TradeFeed(History(source, assets), rig.clock.now(), nothing).follow(take))
+        feed = asyncio.create_task(TradeFeed(CandleFetcher(context, assets), rig.clock.now(), nothing).follow(take))
         await until(lambda: [len(subscriber.sent_until) for subscriber in rig.fake.subscribers] == [12])
         began = rig.clock.now()
         for seconds in (5, 15, 25):
@@ -142,8 +142,8 @@ async def test_no_trade_is_lost_in_a_burst_of_every_symbol_with_over_a_thousand_
 
     bars = Panel.joined(panels)
     sent = [crowd(asset, venue.trades(asset, began, int(bars.ends[-1]))) for asset in assets]
-    assert source.health.trades == sum(map(len, sent)) > 4_800
-    assert not any(source.health.dropped.values())
+    assert context.health.trades == sum(map(len, sent)) > 4_800
+    assert not any(context.health.dropped.values())
     whole = bars.between(began + 11 * SECOND, None)
     values = [sum(t.price * t.size for t in trades if t.time >= whole.times[0]) for trades in sent]
     assert whole.traded.sum(axis=0) == pytest.approx(values)
@@ -152,24 +152,26 @@ async def test_no_trade_is_lost_in_a_burst_of_every_symbol_with_over_a_thousand_
 
 @every_exchange
 async def test_a_symbol_that_is_removed_stops_being_a_problem(rig, exchange):
-    async with rig.source({"exchange": exchange}) as source:
-        history, span = History(source, ASSETS[:3]), (rig.time_of(NOW - 2), rig.time_of(NOW))
-        await history.fetch(*span)
+    async with rig.context({"exchange": exchange}) as context:
+        fetcher, span = CandleFetcher(context, ASSETS[:3]), (rig.time_of(NOW - 2), rig.time_of(NOW))
+        await fetcher.fetch(*span)
         rig.fake.venues[exchange].removed.add("ALFA")
-        fetching = asyncio.create_task(history.fetch(*span))
+        fetching = asyncio.create_task(fetcher.fetch(*span))
         await rig.run_until(fetching.done, MINUTE)
-        assert np.isnan((await history.fetch(*span)).closes).tolist() == [[True, False, False]] * 2
-        assert source.health.problem is None
+        assert np.isnan((await fetcher.fetch(*span)).closes).tolist() == [[True, False, False]] * 2
+        assert context.health.problem is None
 
 
 async def test_old_pages_turned_down_during_a_fault_are_asked_for_again(rig):
     async def interfere(name, request):
         return web.json_response({"code": -1100, "msg": "Illegal"}, status=400) if "klines" in request.path else None
 
-    async with rig.source() as source:
+    async with rig.context() as context:
         rig.fake.interfere = interfere
-        fetching = asyncio.create_task(History(source, ["ALFA"]).fetch(rig.time_of(NOW - 2_500), rig.time_of(NOW)))
-        await until(lambda: source.health.problem)
+        fetching = asyncio.create_task(
+            CandleFetcher(context, ["ALFA"]).fetch(rig.time_of(NOW - 2_500), rig.time_of(NOW))
+        )
+        await until(lambda: context.health.problem)
         rig.fake.interfere = None
         await rig.run_until(fetching.done, MINUTE)
     np.testing.assert_array_equal(fetching.result().closes, rig.venue.truth(fetching.result()))
@@ -181,8 +183,8 @@ def test_odd_names_of_candles_are_passed_over():
 
 
 async def test_cash_in_the_holdings_is_not_looked_for_on_the_exchange(rig):
-    async with rig.source({"assets": ["ALFA"], "holdings": {"BRAVO": 1, "USDT": 25_000}}) as source:
-        assert await choose_assets(source) == ["ALFA", "BRAVO"]
+    async with rig.context({"assets": ["ALFA"], "holdings": {"BRAVO": 1, "USDT": 25_000}}) as context:
+        assert await choose_assets(context) == ["ALFA", "BRAVO"]
 
 
 def test_a_mistyped_exchange_table_is_refused():
@@ -191,8 +193,8 @@ def test_a_mistyped_exchange_table_is_refused():
 
 
 async def test_cancelling_one_wait_for_the_markets_spares_another(rig):
-    async with rig.source() as source:
-        exchange = source.exchanges["binance"]
+    async with rig.context() as context:
+        exchange = context.exchanges["binance"]
         waits = [asyncio.create_task(exchange.markets()) for _ in range(2)]
         await asyncio.sleep(0)
         await asyncio.sleep(0)

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lockstep.bars.trades import Trades
-from lockstep.feeds.health import FeedHealth
 from lockstep.feeds.trades import inbox as module
+from lockstep.feeds.trades.connection import Batch
 from lockstep.feeds.trades.inbox import Inbox
-from lockstep.feeds.trades.link import Batch
+from lockstep.status.feed import FeedHealth
 
 NOW = 1_000
 

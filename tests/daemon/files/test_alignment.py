@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lockstep.errors import UserError
-from lockstep.feeds.files import sources
-from lockstep.feeds.files.names import asset_names, name_in_path
-from lockstep.feeds.files.write import write_long, write_wide
+from lockstep.files import opening
+from lockstep.files.names import asset_names, name_in_path
+from lockstep.files.write import write_long, write_wide
 from lockstep.times import DAY, HOUR, MINUTE, WEEK, format_time, from_datetime, to_datetime
 from tests.support.markets import START, panel_of
 from tests.support.price_files import Candles, closes_of, read
@@ -189,6 +189,6 @@ def test_names_are_not_formulas_in_a_spreadsheet(tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 100)
+    monkeypatch.setattr(opening, "MAX_BYTES", 100)
     with pytest.raises(UserError, match="the limit for one file"):
         read(tmp_path, prices_at(Candles().times))

@@ -12,8 +12,8 @@ import polars as pl
 import pytest
 
 from lockstep.errors import UserError
-from lockstep.feeds.files.hints import Hints
-from lockstep.feeds.files.read import read_files, read_prices
+from lockstep.files.hints import Hints
+from lockstep.files.read import read_files
 from lockstep.times import DAY, HOUR, MINUTE, format_time, to_datetime
 from tests.support.markets import START
 from tests.support.outside import shared_data
@@ -244,7 +244,7 @@ def test_real_downloads(name, above, separator, column, first):
     path = shared_data(f"user_files/{name}")
     rows = list(csv.reader(path.read_text("utf-8-sig").splitlines()[above:], delimiter=separator))
     expected = [float(row[column].replace(",", "")) for row in rows if row[-1] != "NULL"]
-    [(asset, closes)] = closes_of(read_prices([path])).items()
+    [(asset, closes)] = closes_of(read_files([path]).panel).items()
     in_file_order = sorted(closes, reverse=format_time(min(closes)) != first)
     assert asset == ("ETH" if "ETH" in name else "BTC")
     assert format_time(in_file_order[0]) == first
@@ -254,12 +254,14 @@ def test_real_downloads(name, above, separator, column, first):
 def test_real_downloads_that_are_not_csv_candles():
     folder = shared_data("user_files")
     candles = json.loads((folder / "freqtrade_CLV_USDT-1h.json").read_text())
-    assert closes_of(read_prices([folder / "freqtrade_CLV_USDT-1h.json"])) == {"CLV": {c[0]: c[4] for c in candles}}
+    assert closes_of(read_files([folder / "freqtrade_CLV_USDT-1h.json"]).panel) == {
+        "CLV": {c[0]: c[4] for c in candles}
+    }
     feather = folder / "freqtrade_BTC_USDT-1h.feather"
     expected = dict(pl.read_ipc(feather).select(pl.col("date").dt.epoch("ms"), "close").rows())
-    assert closes_of(read_prices([feather])) == {"BTC": expected}
+    assert closes_of(read_files([feather]).panel) == {"BTC": expected}
     tardis = folder / "tardis_binance-futures_trades_BTCUSDT.csv"
     last = {t // 1000 // MINUTE * MINUTE: price for t, price in pl.read_csv(tardis)["timestamp", "price"].rows()}
-    assert closes_of(read_prices([tardis])) == {"BTC": last}
+    assert closes_of(read_files([tardis]).panel) == {"BTC": last}
     with pytest.raises(UserError, match=r"line 2, column 'close'.*spreadsheet.*--price-column close_price"):
-        read_prices([folder / "coinmarketcap_Bitcoin_excel_mangled.csv"])
+        read_files([folder / "coinmarketcap_Bitcoin_excel_mangled.csv"])

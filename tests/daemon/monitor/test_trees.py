@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from lockstep.monitor.measures import build_measures
 from lockstep.monitor.monitor import Monitor
 from lockstep.offline.analyze import analyze
 from lockstep.settings.root import Settings
@@ -12,7 +13,7 @@ SETTINGS = monitor_settings(engines=["trees"], trees={"window": 200})
 
 
 def resumed(panel):
-    monitor = Monitor("test", SETTINGS, panel.assets, with_detectors=False)
+    monitor = Monitor("test", SETTINGS, panel.assets, build_measures)
     monitor.resume(panel)
     return monitor
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lockstep.monitor.market import Market
+from lockstep.monitor.measures import build_measures
 from lockstep.monitor.measures.periods import horizon_of
 from lockstep.monitor.measures.targets import choose_targets
 from lockstep.monitor.monitor import Monitor
@@ -19,7 +20,7 @@ def prices(bars, assets=("BTC", "SOL"), bar=HOUR):
 
 def resumed(panel, bar="1h", **table):
     settings = monitor_settings(engines=["nonlinear"], bar=bar, nonlinear=table)
-    monitor = Monitor("test", settings, panel.assets, with_detectors=False)
+    monitor = Monitor("test", settings, panel.assets, build_measures)
     monitor.resume(panel)
     monitor.run_slow_jobs()
     return monitor

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from lockstep.cli.summary import print_summary
+from lockstep.monitor.measures import build_measures
 from lockstep.monitor.monitor import Monitor
 from lockstep.snapshot.record import to_json
 from lockstep.times import DAY
@@ -34,7 +35,7 @@ def panel_from(returns):
 def watching(panel, state=None, members=None, **networks):
     table = {"window": 720, "random_graphs": 200} | networks
     settings = monitor_settings(engines=["networks"], networks=table, members=members or {})
-    monitor = Monitor("test", settings, panel.assets, with_detectors=False)
+    monitor = Monitor("test", settings, panel.assets, build_measures)
     monitor.resume(panel, state)
     return monitor
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lockstep.errors import UserError
-from lockstep.feeds.files.read import read_prices
+from lockstep.files.read import read_files
 from lockstep.offline.analyze import analyze
 from lockstep.reproduce import nonlinear, trees
 from lockstep.reproduce.study import Study
@@ -21,7 +21,7 @@ def tables(paper, out, prices):
 
 
 def test_on_the_stocks_pearsons_tree_fails_with_fat_tails_and_kendalls_does_not(tmp_path):
-    rows = tables(trees, tmp_path, read_prices([shared_data("stocks_daily_us31_close.csv.gz")]))
+    rows = tables(trees, tmp_path, read_files([shared_data("stocks_daily_us31_close.csv.gz")]).panel)
     rates = {row[1]: list(map(float, row[2:])) for row in rows if row[0] == "1,000"}
     assert rates["Pearson"][-1] > rates["Pearson"][0] + 0.15
     assert rates["Kendall"][-1] < rates["Fechner"][-1] - 0.05
@@ -29,7 +29,7 @@ def test_on_the_stocks_pearsons_tree_fails_with_fat_tails_and_kendalls_does_not(
 
 
 def test_the_network_explains_the_vix_about_as_well_as_the_papers(tmp_path):
-    prices = read_prices([shared_data("vix_spx_rv_daily.csv.gz")]).between(None, PAPER_ENDS)
+    prices = read_files([shared_data("vix_spx_rv_daily.csv.gz")]).panel.between(None, PAPER_ENDS)
     rows = {row[0]: row[1:] for row in tables(nonlinear, tmp_path, prices)}
     assert float(rows["all five together"][-1]) >= 0.72
     assert float(rows["same day"][-1]) < 0.01, "RESET rejects the line"
@@ -37,7 +37,7 @@ def test_the_network_explains_the_vix_about_as_well_as_the_papers(tmp_path):
 
 @pytest.mark.parametrize("year", [2020, 2021, 2024])
 def test_the_walk_forward_forecast_of_btc_and_eth_stands_up_to_its_rivals(year):
-    prices = read_prices([shared_data(f"crypto_1h_{year}_binance_close.csv.gz")])
+    prices = read_files([shared_data(f"crypto_1h_{year}_binance_close.csv.gz")]).panel
     sections = analyze(prices, Settings(), ["nonlinear"]).nonlinear
     for asset in ("BTC", "ETH"):
         qlike = sections[asset].review.scores.qlike

@@ -10,7 +10,7 @@ from lockstep.demo.loopback import serving
 from lockstep.demo.market import ASSETS
 from lockstep.monitor import fitness
 from lockstep.monitor.market import Market
-from lockstep.store.reading import stored_bars
+from lockstep.store.export import stored_bars
 from lockstep.times import HOUR, MINUTE, SECOND
 from tests.support.exchanges.rig import NOW, Rig
 from tests.support.inbox import open_inbox

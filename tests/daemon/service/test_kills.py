@@ -12,7 +12,7 @@ import pytest
 
 from lockstep.monitor.monitor import Monitor
 from lockstep.snapshot.record import to_json
-from lockstep.store.reading import stored_bars
+from lockstep.store.export import stored_bars
 from lockstep.store.store import Store
 from tests.support.exchanges.lives import MONITOR, live, rig_in
 from tests.support.exchanges.rig import NOW
@@ -52,7 +52,7 @@ def stored(folder):
 
 def test_killed_uninterrupted_and_replayed_agree(tmp_path):
     context, chance = get_context("forkserver"), random.Random(0)
-    context.set_forkserver_preload(["lockstep.daemon.runners", "tests.support.exchanges.lives"])
+    context.set_forkserver_preload(["lockstep.daemon.supervisor", "tests.support.exchanges.lives"])
 
     def start(folder, bar, last):
         process = context.Process(target=live, args=(folder, bar, last, END), daemon=True)

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lockstep.feeds.files.read import read_prices
+from lockstep.files.read import read_files
+from lockstep.monitor.measures import build_measures
 from lockstep.monitor.monitor import Monitor
 from lockstep.times import DAY, HOUR, format_time, from_datetime
 from tests.support.markets import monitor_settings
@@ -14,11 +15,6 @@ from tests.support.outside import shared_data
 
 WHOLE = bool(os.environ.get("WHOLE_PANELS"))
 REDENOMINATED = ("COCOS", "SUN", "BTCST")
-
-
-def columns_of(panel, assets):
-    columns = [panel.assets.index(asset) for asset in assets]
-    return replace(panel, assets=tuple(assets), closes=panel.closes[:, columns], traded=panel.traded[:, columns])
 
 
 def fired(panel):
@@ -35,9 +31,9 @@ def fired(panel):
 
 @pytest.mark.parametrize("exchange", ["binance", "ftx"])
 def test_no_redenomination_outage_or_listing_causes_an_alert(exchange):
-    panel = read_prices([shared_data(f"crypto_1h_2021_{exchange}_close.csv.gz")])
+    panel = read_files([shared_data(f"crypto_1h_2021_{exchange}_close.csv.gz")]).panel
     if not WHOLE:
-        panel = columns_of(panel[:2_200], sorted({*panel.assets[::15], *{*REDENOMINATED} & {*panel.assets}}))
+        panel = panel[:2_200].select(sorted({*panel.assets[::15], *{*REDENOMINATED} & {*panel.assets}}))
     alerts, resumed = fired(panel)
     priced = ~np.isnan(panel.closes)
     # When each asset last began to trade, at its listing or after a halt of its own.
@@ -65,12 +61,12 @@ def test_no_redenomination_outage_or_listing_causes_an_alert(exchange):
 
 @pytest.mark.parametrize("filled", [False, True], ids=["empty", "filled with the last price"])
 def test_five_coins_that_share_a_hole_gain_no_volatility_links(filled):
-    panel = read_prices([shared_data("crypto_1h_2021_binance_close.csv.gz")])
+    panel = read_files([shared_data("crypto_1h_2021_binance_close.csv.gz")]).panel
     complete = np.isnan(panel.closes).sum(axis=0) <= 17
-    panel = columns_of(panel, [asset for asset, whole in zip(panel.assets, complete, strict=True) if whole][:30])
+    panel = panel.select([asset for asset, whole in zip(panel.assets, complete, strict=True) if whole][:30])
 
     def links_among(five, closes):
-        monitor = Monitor("test", monitor_settings(engines=["networks"]), panel.assets, with_detectors=False)
+        monitor = Monitor("test", monitor_settings(engines=["networks"]), panel.assets, build_measures)
         monitor.resume(replace(panel, closes=closes))
         network = monitor.snapshot().networks["rank_volatility"]
         places = [network.assets.index(asset) for asset in five]

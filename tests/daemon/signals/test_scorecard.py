@@ -6,12 +6,12 @@ import pytest
 from lockstep.cli.summary.output import print_parts
 from lockstep.cli.summary.scorecard import describe
 from lockstep.errors import UserError
-from lockstep.feeds.files.read import read_prices
+from lockstep.files.read import read_files
 from lockstep.monitor.monitor import Monitor
 from lockstep.monitor.signals.coupling import CouplingDetector
 from lockstep.monitor.signals.stress import StressDetector
 from lockstep.scorecard.card import Planted, found_and_delay
-from lockstep.scorecard.ground import Ground
+from lockstep.scorecard.prices import ScoredPrices
 from lockstep.scorecard.protocol import check_options, score
 from tests.support.command import lockstep
 from tests.support.markets import monitor_settings, simulated_panel, write_csv
@@ -23,13 +23,13 @@ def test_it_sees_the_alerts_that_a_monitor_raises():
     monitor = Monitor("scorecard", settings, panel.assets)
     raised = [alert for bar in panel for alert in monitor.step(bar).alerts if alert.state == "firing"]
     expected = [alert.id for alert in raised if (alert.signal, alert.direction) == ("coupling", "up")]
-    assert [alert.id for _, alert in Ground(panel, settings).alarms(CouplingDetector)] == expected != []
+    assert [alert.id for _, alert in ScoredPrices(panel, settings).alarms(CouplingDetector)] == expected != []
 
 
 def test_planting_changes_those_returns_alone_and_keeps_holes():
     panel = simulated_panel(200)
     panel.closes[50:53] = panel.closes[110:115, 2] = np.nan
-    ground = Ground(panel, monitor_settings())
+    ground = ScoredPrices(panel, monitor_settings())
     expected = ground.returns.copy()
     expected[100:120] *= 4
     np.testing.assert_allclose(ground.planted({100: expected[100:120]}).returns, expected, atol=1e-12)
@@ -57,7 +57,7 @@ def test_bad_requests_are_refused():
 
 
 def test_on_2020_coupling_keeps_its_budget_and_beats_the_band(capsys):
-    panel = read_prices([shared_data("crypto_1h_2020_binance_close.csv.gz")])
+    panel = read_files([shared_data("crypto_1h_2020_binance_close.csv.gz")]).panel
     card = score(panel, monitor_settings(), [], ["coupling"], 1)
     ours, band = card.lines
     assert ours.alarms_a_year <= 12
@@ -67,7 +67,7 @@ def test_on_2020_coupling_keeps_its_budget_and_beats_the_band(capsys):
 
 
 def test_stress_fires_before_noon_on_19_may_2021():
-    panel = read_prices([shared_data("crypto_1m_2021-05_binance_close.csv.gz")])
-    times = [alert.time for _, alert in Ground(panel, monitor_settings(bar="1m")).alarms(StressDetector)]
+    panel = read_files([shared_data("crypto_1m_2021-05_binance_close.csv.gz")]).panel
+    times = [alert.time for _, alert in ScoredPrices(panel, monitor_settings(bar="1m")).alarms(StressDetector)]
     assert len(times) <= 3
     assert (times[-1].day, times[-1].hour) == (19, 11)

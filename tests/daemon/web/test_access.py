@@ -3,11 +3,11 @@ from contextlib import asynccontextmanager, closing
 import aiohttp
 import pytest
 
-from lockstep.board import Board, MonitorStatus
 from lockstep.clock import Clock
 from lockstep.errors import UserError
 from lockstep.settings.http import TOKEN_VARIABLE, HttpSettings
 from lockstep.settings.store import StoreSettings
+from lockstep.status.board import Board, MonitorStatus
 from lockstep.store.store import Store
 from lockstep.web.access import access_guard
 from lockstep.web.server import serve

@@ -5,10 +5,10 @@ import re
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from lockstep.board import Board, MonitorStatus
 from lockstep.clock import Clock
 from lockstep.settings.http import TOKEN_VARIABLE, HttpSettings
 from lockstep.settings.store import StoreSettings
+from lockstep.status.board import Board, MonitorStatus
 from lockstep.store.store import Store
 from lockstep.web.server import serve
 from tests.support.command import lockstep

@@ -4,10 +4,10 @@ import asyncio
 
 import numpy as np
 
+from lockstep.logs import configure_logs
 from lockstep.monitor.monitor import Monitor
 from lockstep.settings.log import LogSettings
 from lockstep.snapshot.record import to_json
-from lockstep.terminal import configure_logs
 from tests.support.exchanges.rig import NOW, Rig
 
 MONITOR = {"engines": ["networks", "coupling", "trees", "nonlinear"]}

@@ -9,10 +9,10 @@ import numpy as np
 from lockstep.clock import FastClock
 from lockstep.daemon.daemon import running
 from lockstep.demo.market import ASSETS, SimulatedMarket
+from lockstep.feeds.context import FeedContext
 from lockstep.feeds.exchange import Exchanges
-from lockstep.feeds.source import Source
 from lockstep.settings.section import overlay
-from lockstep.store.reading import stored_bars
+from lockstep.store.export import stored_bars
 from lockstep.times import HOUR, SECOND, format_duration, from_datetime
 from tests.support.exchanges.dialects import DIALECTS
 from tests.support.exchanges.server import FakeExchanges
@@ -52,12 +52,12 @@ class Rig:
         return service_settings(self.url, self.folder, monitor, **overlay({"exchanges": exchanges}, tables))
 
     @asynccontextmanager
-    async def source(self, monitor=None, tries=None, **tables):
+    async def context(self, monitor=None, tries=None, **tables):
         """A monitor's feed without the daemon."""
         settings = self.settings(monitor, **tables)
         exchanges = Exchanges(settings.exchanges, self.clock)
         try:
-            yield Source("test", settings.monitors["test"], exchanges, tries=tries)
+            yield FeedContext("test", settings.monitors["test"], exchanges, tries=tries)
         finally:
             await exchanges.aclose()
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from lockstep.cli.file_options import Engines, Files, From, Reading, To, engine_names, period, say
+from lockstep.cli.file_options import Engines, FileHints, Files, From, To, engine_names, period, say
 from lockstep.cli.options import Config, MonitorName, only_monitors
 
 
@@ -21,7 +21,7 @@ def analyze(
     monitor: MonitorName = None,
     start: From = None,
     end: To = None,
-    reading: Reading = None,
+    hints: FileHints = None,
 ) -> None:
     """Measure price files as one window."""
     from lockstep.cli.inputs import Inputs
@@ -36,7 +36,7 @@ def analyze(
     span = period(start, end)
     settings = only_monitors(load_settings(config), [monitor] if monitor else [])
     with results_folder(out) if out else nullcontext() as folder:
-        inputs = Inputs(files, reading, settings)
+        inputs = Inputs(files, hints, settings)
         snapshot = measure(within(inputs.panel_for(monitor), *span), settings, engine_names(engines))
         if folder:
             write_analysis(folder, snapshot, inputs.title, inputs.notes)

@@ -19,8 +19,8 @@ def backfill(
     data_dir: DataDir = None,
 ) -> None:
     """Turn stored history into Prometheus blocks, so that dashboards do not start empty."""
-    from lockstep.backfill.blocks import write_blocks
     from lockstep.clock import Clock
+    from lockstep.offline.prometheus.blocks import write_blocks
     from lockstep.settings.root import load_settings
 
     settings = only_monitors(load_settings(config, overrides(data_dir=data_dir)), monitor or [])

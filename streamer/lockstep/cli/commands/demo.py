@@ -29,9 +29,9 @@ def demo(
     from lockstep.daemon.daemon import run_until_signalled
     from lockstep.demo.demo import BARS_PER_SECOND
     from lockstep.demo.demo import demo as running_demo
+    from lockstep.logs import configure_logs
     from lockstep.settings.log import LogSettings
     from lockstep.settings.root import load_settings
-    from lockstep.terminal import configure_logs
 
     http = load_settings(config, overrides(port)).http
     configure_logs(LogSettings(format="text"))

@@ -29,7 +29,7 @@ def download(
 ) -> None:
     """Fetch closes from an exchange's candles: the last 10,000 bars, unless --from says otherwise."""
     from lockstep.feeds.download import download as fetch
-    from lockstep.feeds.files.write import write_wide
+    from lockstep.files.write import write_wide
     from lockstep.settings.feed import FeedSettings
     from lockstep.settings.root import load_settings
     from lockstep.times import format_time

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from lockstep.cli.file_options import From, Reading, To, period
+from lockstep.cli.file_options import FileHints, From, To, period
 from lockstep.cli.options import Config, DataDir, MonitorName, only_monitors, overrides
 
 
@@ -22,20 +22,20 @@ def prices(
     monitor: MonitorName = None,
     start: From = None,
     end: To = None,
-    reading: Reading = None,
+    hints: FileHints = None,
 ) -> None:
     """Print the bars as Lockstep reads them, as one clean wide CSV."""
     from lockstep.cli.inputs import Inputs
-    from lockstep.feeds.files.write import write_long, write_wide
+    from lockstep.files.write import write_long, write_wide
     from lockstep.offline.setup import within
     from lockstep.settings.root import load_settings
 
     span = period(start, end)
     settings = load_settings(config, overrides(data_dir=data_dir))
     if files:
-        panel = Inputs(files, reading, only_monitors(settings, [monitor] if monitor else [])).panel_for(monitor)
+        panel = Inputs(files, hints, only_monitors(settings, [monitor] if monitor else [])).panel_for(monitor)
     else:
-        from lockstep.store.reading import stored_bars
+        from lockstep.store.export import stored_bars
 
         panel = stored_bars(settings, monitor)
     if isinstance(sys.stdout, io.TextIOWrapper):

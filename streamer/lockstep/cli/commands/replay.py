@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from lockstep.cli.file_options import Engines, Files, From, Reading, To, engine_names, period
+from lockstep.cli.file_options import Engines, FileHints, Files, From, To, engine_names, period
 from lockstep.cli.options import Config, MonitorNames, only_monitors
 
 
@@ -23,7 +23,7 @@ def replay(
     end: To = None,
     workers: Annotated[int | None, Parameter(help="Share the work among this many processes here.")] = None,
     scheduler: Annotated[str | None, Parameter(help="Share the work on a Dask cluster, as tcp://HOST:8786.")] = None,
-    reading: Reading = None,
+    hints: FileHints = None,
 ) -> None:
     """Feed price files through the monitor bar by bar, and see what would have fired.
 
@@ -49,7 +49,7 @@ def replay(
         return plan(panel, settings, engines=engine_names(engines), window=window, start=first, end=stop, monitor=name)
 
     with results_folder(out) as folder:
-        inputs = Inputs(files, reading, settings)
+        inputs = Inputs(files, hints, settings)
         # Every job is checked before any starts, and made again at its turn, as each holds a copy of its bars.
         total = sum(len(job_for(name).panel) for name in names)
         with open_cluster(workers, scheduler) as cluster, replay_progress(total) as advance:

@@ -24,7 +24,7 @@ def reproduce(
     """Run the experiments of the paper behind an engine."""
     from threadpoolctl import threadpool_limits
 
-    from lockstep.feeds.files.read import read_prices
+    from lockstep.files.read import read_files
     from lockstep.offline.folder import make_empty_folder
     from lockstep.settings.root import load_settings
 
@@ -35,7 +35,7 @@ def reproduce(
     except ModuleNotFoundError as error:
         raise UserError(f"This needs {error.name}. In your clone: pip install -e '.[papers]'") from None
     settings = load_settings(config)
-    prices = read_prices(files).between(*period(start, end)) if files else None
+    prices = read_files(files).panel.between(*period(start, end)) if files else None
     make_empty_folder(out)
     with threadpool_limits(1):
         experiments.run(Study(out, settings, prices, quick))

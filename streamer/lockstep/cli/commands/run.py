@@ -9,8 +9,8 @@ def run(*, config: Config = None, port: Port = None, data_dir: DataDir = None, m
     """Watch live markets. Needs no config and no key."""
     from lockstep.clock import Clock
     from lockstep.daemon.daemon import run_until_signalled, running
+    from lockstep.logs import configure_logs
     from lockstep.settings.root import load_settings
-    from lockstep.terminal import configure_logs
 
     settings = only_monitors(load_settings(config, overrides(port, data_dir)), monitor or [])
     configure_logs(settings.log)

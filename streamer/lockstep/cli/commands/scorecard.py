@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from lockstep.cli.file_options import Files, From, Reading, To, comma_separated, period
+from lockstep.cli.file_options import FileHints, Files, From, To, comma_separated, period
 from lockstep.cli.options import Config, MonitorName, only_monitors
 
 
@@ -22,7 +22,7 @@ def scorecard(
     monitor: MonitorName = None,
     start: From = None,
     end: To = None,
-    reading: Reading = None,
+    hints: FileHints = None,
 ) -> None:
     """Count the detectors' alarms on price files, then plant events in them and see how many are found."""
     from threadpoolctl import threadpool_limits
@@ -39,7 +39,7 @@ def scorecard(
     check_options(scored, offsets)
     named = [name.strip() for name in (assets or "").split(",") if name.strip()]
     settings = only_monitors(load_settings(config), [monitor] if monitor else [])
-    panel = within(Inputs(files, reading, settings).panel_for(monitor), *span)
+    panel = within(Inputs(files, hints, settings).panel_for(monitor), *span)
     with threadpool_limits(1):
         card = score(panel, settings_for(panel, settings, None, {}, monitor)[1], named, scored, offsets)
     if json:

@@ -6,7 +6,7 @@ import numpy as np
 from rich.console import RenderableType
 
 from lockstep.cli.summary.layout import heading, note, table
-from lockstep.snapshot.networks import Correlation, Link, NetworkSection
+from lockstep.snapshot.networks import Link, NetworkSection, Spearman
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.times import SECOND, format_duration
 from lockstep.wording import some_of
@@ -100,7 +100,7 @@ def _mark(p_value: float) -> str:
     return "*" if p_value <= _SIGNIFICANT else ""
 
 
-def _correlation(correlation: Correlation | None) -> str | None:
+def _correlation(correlation: Spearman | None) -> str | None:
     return f"{correlation.value:+.2f}{_mark(correlation.p_value)}" if correlation else None
 
 

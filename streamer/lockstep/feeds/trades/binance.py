@@ -14,7 +14,7 @@ from websockets.protocol import Event
 from lockstep.bars.trades import Trades
 from lockstep.feeds.client import redirected
 from lockstep.feeds.failures import REFUSALS, Nonsense, Refused
-from lockstep.feeds.trades.link import MOST_WAITING, Batch, Link
+from lockstep.feeds.trades.connection import MOST_WAITING, Batch, Connection
 
 _URL = "wss://data-stream.binance.vision/ws"
 
@@ -46,7 +46,7 @@ _ONE = msgspec.json.Decoder(_Trade, strict=False)
 _MANY = msgspec.json.Decoder(list[_Trade], strict=False)
 
 
-class _Connection(ClientConnection):
+class _Socket(ClientConnection):
     """Puts whole messages straight on a list, which costs far less than awaiting each."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -65,10 +65,10 @@ class _Connection(ClientConnection):
             self.transport.abort()
 
 
-class BinanceLink(Link):
+class BinanceConnection(Connection):
     most_symbols = 1_000
     consecutive_ids = True
-    _connection: _Connection | None = None
+    _socket: _Socket | None = None
     _reader: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
@@ -76,27 +76,25 @@ class BinanceLink(Link):
         self._by_id = {markets[symbol]["id"]: column for symbol, column in self._columns.items()}
         try:
             url = redirected(_URL, self._exchange.settings)
-            connection = await connect(
-                url, create_connection=_Connection, compression=None, close_timeout=1, proxy=None
-            )
+            socket = await connect(url, create_connection=_Socket, compression=None, close_timeout=1, proxy=None)
         except InvalidStatus as error:
             if error.response.status_code in REFUSALS:
                 raise Refused(error.response.status_code, error.response.headers.get("Retry-After")) from None
             raise
-        assert isinstance(connection, _Connection)
-        self._connection, self._messages = connection, connection.messages
-        self._reader = asyncio.create_task(self._read(connection))
+        assert isinstance(socket, _Socket)
+        self._socket, self._messages = socket, socket.messages
+        self._reader = asyncio.create_task(self._read(socket))
         streams = [f"{market_id.lower()}@trade" for market_id in self._by_id]
         for first in range(0, len(streams), _SYMBOLS_A_FRAME):
             await asyncio.sleep(_FRAME_GAP if first else 0)
             request = {"method": "SUBSCRIBE", "params": streams[first : first + _SYMBOLS_A_FRAME], "id": first + 1}
-            await connection.send(msgspec.json.encode(request), text=True)
+            await socket.send(msgspec.json.encode(request), text=True)
 
-    async def _read(self, connection: ClientConnection) -> None:
+    async def _read(self, socket: ClientConnection) -> None:
         """Takes the rare message that comes in pieces, and notices the end."""
         try:
             while True:
-                self._messages.append(await connection.recv(decode=False))
+                self._messages.append(await socket.recv(decode=False))
         except ConnectionClosed as error:
             self.failure = self.failure or error
 
@@ -134,6 +132,6 @@ class BinanceLink(Link):
         return None
 
     async def close(self) -> None:
-        if self._reader and self._connection:
+        if self._reader and self._socket:
             self._reader.cancel()
-            await self._connection.close()
+            await self._socket.close()

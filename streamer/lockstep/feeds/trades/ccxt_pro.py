@@ -15,7 +15,7 @@ from ccxt.async_support.base.ws.cache import ArrayCache
 
 from lockstep.bars.trades import Trades
 from lockstep.feeds.client import open_exchange
-from lockstep.feeds.trades.link import MOST_WAITING, Batch, Link
+from lockstep.feeds.trades.connection import MOST_WAITING, Batch, Connection
 
 # Bybit takes ten topics a request, and OKX 480 requests an hour.
 _SYMBOLS_A_REQUEST = 10
@@ -31,7 +31,7 @@ class _TappedCache(ArrayCache):  # type: ignore[misc]
         super().append(trade)
 
 
-class CcxtLink(Link):
+class CcxtConnection(Connection):
     most_symbols = 100
     _client: Any = None
     _unnamed = itertools.count()

@@ -10,11 +10,11 @@ from lockstep.bars.panel import Panel
 from lockstep.bars.sealing import grace
 from lockstep.bars.trades import BarMaker
 from lockstep.feeds.candles import CandleFeed
-from lockstep.feeds.failures import Unavailable
-from lockstep.feeds.history import History
-from lockstep.feeds.source import Take
+from lockstep.feeds.context import Take
+from lockstep.feeds.failures import RequestFailed
+from lockstep.feeds.fetcher import CandleFetcher
 from lockstep.feeds.trades.inbox import Inbox
-from lockstep.feeds.trades.stream import REORDER, STALLED_AFTER, Stream, link_for
+from lockstep.feeds.trades.stream import REORDER, STALLED_AFTER, Stream, connection_for
 from lockstep.times import MINUTE, SECOND
 from lockstep_core.arrays import Bools
 
@@ -24,13 +24,13 @@ _LONGEST_REGULAR_HOLE = 10_000
 
 
 class TradeFeed:
-    def __init__(self, history: History, start: int, sealed: Panel) -> None:
+    def __init__(self, fetcher: CandleFetcher, start: int, sealed: Panel) -> None:
         """It carries on from `start`. `sealed` is the last few bars before it, if there are any."""
-        self._history = history
-        self._source = history.source
+        self._fetcher = fetcher
+        self._context = fetcher.context
         self._start = start
         self._sealed = sealed
-        self._has_candles = history.source.has_candles
+        self._has_candles = fetcher.context.has_candles
         self._streams: list[Stream] = []
         # Finished rows, each with the cells that no later trade has yet shown to be complete.
         self._finished: asyncio.Queue[tuple[Panel, Bools]] = asyncio.Queue(_MOST_WAITING)
@@ -50,30 +50,32 @@ class TradeFeed:
 
     async def _catch_up(self, take: Take) -> bool:
         if self._has_candles:
-            candles = CandleFeed(self._history, self._start, self._sealed)
+            candles = CandleFeed(self._fetcher, self._start, self._sealed)
             going_on = await candles.catch_up(take) is not None
-            self._source.report("age", None)
+            self._context.report("age", None)
             self._start = candles.start
             return going_on
-        start, end = self._start, self._history.closed_by(await self._history.now())
-        if end - start > _LONGEST_REGULAR_HOLE * self._source.settings.bar:
+        start, end = self._start, self._fetcher.closed_by(await self._fetcher.now())
+        if end - start > _LONGEST_REGULAR_HOLE * self._context.settings.bar:
             # A long absence is one row.
             self._start = end
-            return await take(Panel.blank(self._history.assets, np.array([start]), np.array([end])))
+            return await take(Panel.blank(self._fetcher.assets, np.array([start]), np.array([end])))
         return True
 
     def _open_streams(self) -> Inbox:
-        source = self._source
-        listings = [source.listing(asset) for asset in self._history.assets]
-        consecutive = np.array([link_for(listing.exchange).consecutive_ids for listing in listings])
-        inbox = Inbox(consecutive, self._start, source.health)
+        context = self._context
+        listings = [context.listing(asset) for asset in self._fetcher.assets]
+        consecutive = np.array([connection_for(listing.exchange).consecutive_ids for listing in listings])
+        inbox = Inbox(consecutive, self._start, context.health)
         by_exchange = defaultdict(list)
         for column, listing in enumerate(listings):
             by_exchange[listing.exchange].append((listing.symbol, column))
         for name, columns in by_exchange.items():
-            most = link_for(name).most_symbols
+            most = connection_for(name).most_symbols
             for first in range(0, len(columns), most):
-                self._streams.append(Stream(source, source.exchanges[name], dict(columns[first : first + most]), inbox))
+                self._streams.append(
+                    Stream(context, context.exchanges[name], dict(columns[first : first + most]), inbox)
+                )
         return inbox
 
     def _now(self) -> int:
@@ -82,17 +84,17 @@ class TradeFeed:
     async def _keep_time(self) -> None:
         exchanges = {stream.exchange for stream in self._streams}
         while True:
-            await self._source.clock.sleep(10 * MINUTE)
+            await self._context.clock.sleep(10 * MINUTE)
             for exchange in exchanges:
-                with suppress(Unavailable):
+                with suppress(RequestFailed):
                     await exchange.time()
-            self._source.health.skew_seconds = min(exchange.skew for exchange in exchanges) / SECOND
+            self._context.health.skew_seconds = min(exchange.skew for exchange in exchanges) / SECOND
 
     async def _make_bars(self, inbox: Inbox) -> None:
         """Time moves on with the trades, not with the clock, so a stalled stream cannot pass for a quiet market."""
-        maker = BarMaker(self._history.assets, self._source.settings.bar_rule, self._start)
+        maker = BarMaker(self._fetcher.assets, self._context.settings.bar_rule, self._start)
         while True:
-            await self._source.clock.tick()
+            await self._context.clock.tick()
             until = max(min(stream.heard for stream in self._streams) - REORDER, self._now() - STALLED_AFTER)
             until -= until % _RELEASE_EVERY
             if until <= inbox.released:
@@ -113,21 +115,21 @@ class TradeFeed:
         return panel
 
     async def _repair(self, panel: Panel, unproven: Bools) -> None:
-        source, bar = self._source, self._source.settings.bar
+        context, bar = self._context, self._context.settings.bar
         missed = np.isnan(panel.traded)
         # On shorter bars some asset is always idle, and asking after each would use up the allowance of requests.
         doubtful = unproven | np.isnan(panel.closes) if bar >= MINUTE else missed & missed.all(axis=1, keepdims=True)
         rows, columns = np.flatnonzero(doubtful.any(axis=1)), np.flatnonzero(doubtful.any(axis=0))
         if not len(rows):
-            source.report("candles", None)
+            context.report("candles", None)
             return
         span = slice(rows[0], rows[-1] + 1)
         start, end = int(panel.times[rows[0]]), int(panel.ends[rows[-1]])
-        await source.clock.sleep(end + grace(bar) - self._now())
-        candles = await self._history.fetch(
+        await context.clock.sleep(end + grace(bar) - self._now())
+        candles = await self._fetcher.fetch(
             start, end, [panel.assets[c] for c in columns], lambda: any(stream.flowing for stream in self._streams)
         )
         row, found = np.nonzero(doubtful[span, columns] & ~np.isnan(candles.closes))
         cells = (row + rows[0], columns[found])
-        source.health.repaired += int(np.count_nonzero(panel.closes[cells] != candles.closes[row, found]))
+        context.health.repaired += int(np.count_nonzero(panel.closes[cells] != candles.closes[row, found]))
         panel.closes[cells], panel.traded[cells] = candles.closes[row, found], candles.traded[row, found]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from lockstep.bars.trades import Trades
-from lockstep.feeds.health import FeedHealth
-from lockstep.feeds.trades.link import Batch
+from lockstep.feeds.trades.connection import Batch
+from lockstep.status.feed import FeedHealth
 from lockstep.times import SECOND
 from lockstep_core.arrays import Bools, Ints
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lockstep.monitor.measure import Follower, Measure, require_bars
+from lockstep.monitor.measure import Measure, RosterEngine, require_bars
 from lockstep.monitor.measures.checkpoints import is_checkpoint
 from lockstep.monitor.members import Members
 from lockstep.monitor.slow import SlowTask
@@ -28,14 +28,14 @@ class TreeMeasure(Measure):
         self._market = members.market
         self._settings = settings = members.market.settings.trees
         self._roster = members.roster(settings.window)
-        self._follower = Follower(self._roster, lambda size: Correlation(size, settings.window, method))
+        self._sliding = RosterEngine(self._roster, lambda size: Correlation(size, settings.window, method))
         every = settings.resample_every * self._market.settings.bar
         self._noise = SlowTask(f"{self.name}.reliability", every, self._prepare_noise)
         self.slow_tasks = (self._noise,)
 
     def _correlations(self) -> Correlations:
         require_bars(self._roster, max(MIN_BARS, min(_FIRST_REPORT, self._roster.window)))
-        correlations = self._follower.engine().result()
+        correlations = self._sliding.engine().result()
         if not len(correlations.tree.edges):
             raise NotEnoughData("needs two assets whose prices move")
         return correlations

@@ -6,7 +6,7 @@ from typing import Any
 from lockstep.monitor.measure import require_assets, require_bars
 from lockstep.monitor.members import Members
 from lockstep.monitor.signals.context import foremost, span_in_words
-from lockstep.monitor.signals.detector import WINDOW, Detector, Reading
+from lockstep.monitor.signals.detector import WINDOW, Detector, Evidence
 from lockstep.snapshot.signals import Direction
 from lockstep.snapshot.step import Step
 from lockstep.times import MINUTE
@@ -33,13 +33,13 @@ class CouplingDetector(Detector):
     def tail(self, direction: Direction) -> Tail:
         return _TAILS[self._pace][direction]
 
-    def read(self, step: Step) -> dict[Direction, Reading]:
+    def read(self, step: Step) -> dict[Direction, Evidence]:
         require_assets(self.roster)
         require_bars(self.roster, _LEAST_BARS)
         jump = coupling_jump(self.roster.returns(), self._pace)
         return {
-            "up": Reading(jump.up, "mean correlation", partial(self._explain, jump, rising=True)),
-            "down": Reading(jump.down, "mean correlation", partial(self._explain, jump, rising=False)),
+            "up": Evidence(jump.up, "mean correlation", partial(self._explain, jump, rising=True)),
+            "down": Evidence(jump.down, "mean correlation", partial(self._explain, jump, rising=False)),
         }
 
     def _explain(self, jump: CouplingJump, rising: bool) -> tuple[str, dict[str, Any]]:

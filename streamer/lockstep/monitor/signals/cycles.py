@@ -4,9 +4,9 @@ import math
 from functools import partial
 from typing import Any
 
-from lockstep.monitor.measure import Follower, require_bars
+from lockstep.monitor.measure import RosterEngine, require_bars
 from lockstep.monitor.members import Members
-from lockstep.monitor.signals.detector import WINDOW, Detector, Reading
+from lockstep.monitor.signals.detector import WINDOW, Detector, Evidence
 from lockstep.snapshot.signals import Direction
 from lockstep.snapshot.step import Step
 from lockstep_core import CausalNetwork, NotEnoughData
@@ -49,7 +49,7 @@ class CyclesDetector(Detector):
 
     def __init__(self, members: Members) -> None:
         super().__init__(members, members.roster(WINDOW, members.market.settings.signals.cycles.assets))
-        self._follower = Follower(self.roster, lambda size: CausalNetwork(size, _window(size), "rank", "volatility"))
+        self._sliding = RosterEngine(self.roster, lambda size: CausalNetwork(size, _window(size), "rank", "volatility"))
         self._usual: float | None = None
 
     def tail(self, direction: Direction) -> Tail:
@@ -57,9 +57,9 @@ class CyclesDetector(Detector):
         size = max(len(self.roster.assets), 10)
         return Tail(_LEVEL_AT_50 + _SLOPE * math.log((size / 50) ** 2 * _window(size) / _LEAST_WINDOW), _SLOPE)
 
-    def read(self, step: Step) -> dict[Direction, Reading]:
+    def read(self, step: Step) -> dict[Direction, Evidence]:
         require_bars(self.roster, window := _window(len(self.roster.assets)))
-        t_values = self._follower.engine().result().t_values
+        t_values = self._sliding.engine().result().t_values
         if not (cycles := _strongest(t_values, 1)):
             raise NotEnoughData("needs 2 assets whose volatility varies")
         now = cycles[0].strength
@@ -67,7 +67,7 @@ class CyclesDetector(Detector):
         self._usual = before + (now - before) / _MEMORY
         shift = Shift(_score(cycles[0]), window, before, now)
         explain, members = partial(self._explain, shift, t_values), tuple(sorted(self._named(cycles[0])))
-        return {"up": Reading(shift, "the strongest loop's t", explain, members)}
+        return {"up": Evidence(shift, "the strongest loop's t", explain, members)}
 
     def _named(self, cycle: Cycle) -> list[str]:
         return [self.roster.assets[node] for node in cycle.nodes]

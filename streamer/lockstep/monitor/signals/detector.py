@@ -30,7 +30,7 @@ _LEAST_HOLD, _LEAST_BARS_PER_ALARM = 24, 500
 
 
 @dataclass(frozen=True)
-class Reading:
+class Evidence:
     """One bar's evidence for one direction."""
 
     shift: Shift
@@ -73,7 +73,7 @@ class Detector(Measure):
         self._levels: dict[str, Histogram] = {}
 
     @abstractmethod
-    def read(self, step: Step) -> Mapping[Direction, Reading]:
+    def read(self, step: Step) -> Mapping[Direction, Evidence]:
         """Score the newest bar, or raise `NotEnoughData`."""
 
     @abstractmethod
@@ -100,54 +100,54 @@ class Detector(Measure):
         return self._watches["up"].alarm.active
 
     def advance(self, step: Step) -> None:
-        readings: Mapping[Direction, Reading] = {}
+        found: Mapping[Direction, Evidence] = {}
         try:
             if self.market.count % self.every == 0:
-                readings = self.read(step)
+                found = self.read(step)
         finally:
             # Even if nothing could be read, so that an alert cannot stay firing for ever.
             for direction in self._watches:
-                self._watch(step, direction, readings.get(direction))
-        if reading := readings.get("up"):
-            self._levels.setdefault(reading.measure, Histogram()).add(self.binned(reading.shift.now))
+                self._watch(step, direction, found.get(direction))
+        if evidence := found.get("up"):
+            self._levels.setdefault(evidence.measure, Histogram()).add(self.binned(evidence.shift.now))
 
     def _rule(self, direction: Direction) -> Rule:
         return Rule(self.tail(direction), self.budgets[direction].per_bar, self._hold, self.every)
 
-    def _watch(self, step: Step, direction: Direction, reading: Reading | None) -> None:
+    def _watch(self, step: Step, direction: Direction, evidence: Evidence | None) -> None:
         watch, rule = self._watches[direction], self._rule(direction)
         threshold = watch.threshold(rule)
         if self.market.count % self.every == 0:
-            score, subject = (reading.shift.score, list(reading.subject)) if reading else (None, [])
+            score, subject = (evidence.shift.score, list(evidence.subject)) if evidence else (None, [])
             if change := watch.observe(self.market.end, score, subject, rule):
                 ended, watch.episode = watch.episode, None
                 if ended:
-                    step.alerts.append(self._resolved(direction, ended, reading, replaced=change == "firing"))
-                if reading and change == "firing":
-                    watch.episode = self._begin(direction, reading, ended)
-                    step.alerts.append(self._firing(direction, watch.episode, reading, threshold))
+                    step.alerts.append(self._resolved(direction, ended, evidence, replaced=change == "firing"))
+                if evidence and change == "firing":
+                    watch.episode = self._begin(direction, evidence, ended)
+                    step.alerts.append(self._firing(direction, watch.episode, evidence, threshold))
         if watch.score is not None:
             column = self.signal if direction == "up" else f"{self.signal}_down"
             step.readings |= {f"{column}_score": watch.score, f"{column}_threshold": threshold}
 
-    def _begin(self, direction: Direction, reading: Reading, replaced: Episode | None) -> Episode:
+    def _begin(self, direction: Direction, evidence: Evidence, replaced: Episode | None) -> Episode:
         market, severity = self.market, self._severity(direction)
         alert_id = hashlib.sha256(f"{market.name}/{self.signal}/{direction}/{market.end}".encode()).hexdigest()[:16]
-        subjects = [*(replaced.subjects if replaced else ()), list(reading.subject)]
-        return Episode(alert_id, market.end, severity, reading.shift.before, subjects, reading.shift.score)
+        subjects = [*(replaced.subjects if replaced else ()), list(evidence.subject)]
+        return Episode(alert_id, market.end, severity, evidence.shift.before, subjects, evidence.shift.score)
 
     def _severity(self, direction: Direction) -> Severity:
         if direction == "down" or not self.pages:
             return "info"
         return "critical" if self.partner and self.partner.paging else "warning"
 
-    def _firing(self, direction: Direction, episode: Episode, reading: Reading, threshold: float) -> Alert:
-        shift, (summary, own) = reading.shift, reading.explain()
+    def _firing(self, direction: Direction, episode: Episode, evidence: Evidence, threshold: float) -> Alert:
+        shift, (summary, own) = evidence.shift, evidence.explain()
         reasons = {
-            "measure": reading.measure,
+            "measure": evidence.measure,
             "before": shift.before,
             "now": shift.now,
-            "percentile": self._levels.get(reading.measure, Histogram()).percentile(self.binned(shift.now)),
+            "percentile": self._levels.get(evidence.measure, Histogram()).percentile(self.binned(shift.now)),
             "bars": shift.span,
             "score": shift.score,
             "threshold": threshold,
@@ -162,16 +162,16 @@ class Detector(Measure):
             summary += f" The quote currency looks off its peg, which moves every pair at once: {prices}."
         return self._alert(direction, episode, reasons | own, summary, firing=True)
 
-    def _resolved(self, direction: Direction, episode: Episode, reading: Reading | None, replaced: bool) -> Alert:
+    def _resolved(self, direction: Direction, episode: Episode, evidence: Evidence | None, replaced: bool) -> Alert:
         reasons: dict[str, Any] = {"fired": to_datetime(episode.time).isoformat(), "peak_score": episode.peak}
-        if reading is None:
+        if evidence is None:
             summary = f"The {self.signal} signal can no longer be measured, for lack of sound data."
         elif replaced:
             summary = f"A stronger {self.signal} alert takes this one's place."
         else:
-            reasons |= {"measure": reading.measure, "before": episode.before, "now": reading.shift.now}
+            reasons |= {"measure": evidence.measure, "before": episode.before, "now": evidence.shift.now}
             summary = (
-                f"{self.settled[direction]}: {reading.measure} is {self.in_words(reading.shift.now)}, "
+                f"{self.settled[direction]}: {evidence.measure} is {self.in_words(evidence.shift.now)}, "
                 f"against {self.in_words(episode.before)} before the alert."
             )
         return self._alert(direction, episode, reasons, summary, firing=False)

@@ -6,7 +6,7 @@ from typing import Any
 
 from lockstep.monitor.measures.coupling.ica import ica_roster
 from lockstep.monitor.members import Members
-from lockstep.monitor.signals.detector import Detector, Reading
+from lockstep.monitor.signals.detector import Detector, Evidence
 from lockstep.snapshot.signals import Direction
 from lockstep.snapshot.step import Step
 from lockstep_core import NotEnoughData
@@ -36,15 +36,15 @@ class IcaDetector(Detector):
     def binned(self, level: float) -> float:
         return 5 * level
 
-    def read(self, step: Step) -> dict[Direction, Reading]:
+    def read(self, step: Step) -> dict[Direction, Evidence]:
         if "ica_index" not in step.readings:
             raise NotEnoughData("needs the ICA index")
         comparable, self._assets = self.roster.assets == self._assets, self.roster.assets
         rise = self._drift.observe(step.readings["ica_index"], comparable)
         explain = partial(self._explain, rise)
         return {
-            "up": Reading(rise, "the ICA index", explain),
-            "down": Reading(rise._replace(score=-rise.score), "the ICA index", explain),
+            "up": Evidence(rise, "the ICA index", explain),
+            "down": Evidence(rise._replace(score=-rise.score), "the ICA index", explain),
         }
 
     def _explain(self, rise: Shift) -> tuple[str, dict[str, Any]]:

@@ -11,7 +11,7 @@ from lockstep.monitor.book import holdings_of, yearly_factor
 from lockstep.monitor.measure import require_assets, require_bars
 from lockstep.monitor.members import Members
 from lockstep.monitor.signals.context import foremost, span_in_words
-from lockstep.monitor.signals.detector import WINDOW, Detector, Reading
+from lockstep.monitor.signals.detector import WINDOW, Detector, Evidence
 from lockstep.snapshot.signals import Direction
 from lockstep.snapshot.step import Step
 from lockstep.times import HOUR, MINUTE
@@ -50,27 +50,27 @@ class StressDetector(Detector):
     def binned(self, level: float) -> float:
         return math.log(max(level, 1e-4)) / 2
 
-    def read(self, step: Step) -> dict[Direction, Reading]:
+    def read(self, step: Step) -> dict[Direction, Evidence]:
         require_bars(self.roster, min(self._reference, WINDOW))
-        readings = []
+        found = []
         if self.market.settings.holdings:
             with suppress(NotEnoughData):
                 book = holdings_of(self.market, self._reference)
                 gains = held_returns(book.returns) * book.weights
-                readings.append(self._reading("book", gains.sum(axis=1), book.assets, gains))
-        if len(self.roster.assets) >= 2 or not readings:
+                found.append(self._evidence("book", gains.sum(axis=1), book.assets, gains))
+        if len(self.roster.assets) >= 2 or not found:
             require_assets(self.roster)
             returns = self.roster.returns(self._reference)
-            readings.append(self._reading("market", market_moves(returns), self.roster.assets, returns))
-        return {"up": max(readings, key=lambda reading: reading.shift.score)}
+            found.append(self._evidence("market", market_moves(returns), self.roster.assets, returns))
+        return {"up": max(found, key=lambda evidence: evidence.shift.score)}
 
-    def _reading(self, of: str, moves: Floats, assets: tuple[str, ...], parts: Floats) -> Reading:
+    def _evidence(self, of: str, moves: Floats, assets: tuple[str, ...], parts: Floats) -> Evidence:
         score, span, before, now = volatility_jump(moves, (self._recent, 4 * self._recent))
         yearly = yearly_factor(self.market, self._reference)
         if of == "book":
             score -= max(math.log(_CALMEST_BOOK / (before * yearly)), 0.0)
         shift = Shift(score, span, before * yearly, now * yearly)
-        return Reading(shift, f"the {of}'s yearly volatility", partial(self._explain, of, shift, moves, assets, parts))
+        return Evidence(shift, f"the {of}'s yearly volatility", partial(self._explain, of, shift, moves, assets, parts))
 
     def _explain(
         self, of: str, shift: Shift, moves: Floats, assets: tuple[str, ...], parts: Floats

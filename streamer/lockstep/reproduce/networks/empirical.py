@@ -7,7 +7,7 @@ import numpy as np
 
 from lockstep.reproduce.networks.paper import FIGURES
 from lockstep.reproduce.study import Study
-from lockstep.snapshot.networks import Correlation, NetworkSection, Survey
+from lockstep.snapshot.networks import NetworkSection, Spearman, Survey
 from lockstep_core.graph.nulls import MEASURES
 
 _NODE_MEASURES = ("out_degree", "in_degree", "net_degree", "clustering")
@@ -81,7 +81,7 @@ def _spread(measure: str, network: NetworkSection) -> str:
     return " / ".join(f"{statistic(values):.3g}" for statistic in (np.mean, np.median, np.std))
 
 
-def _correlation(correlation: Correlation | None) -> str:
+def _correlation(correlation: Spearman | None) -> str:
     return f"{correlation.value:+.2f}{_stars(correlation.p_value)}" if correlation else _UNKNOWN
 
 

@@ -6,7 +6,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.regression.quantile_regression import QuantReg
 from statsmodels.tsa.stattools import adfuller
 
-from lockstep.reproduce.nonlinear.sample import Sample
+from lockstep.reproduce.nonlinear.sample import VixSample
 from lockstep.reproduce.study import Study
 from lockstep_core.arrays import Floats
 from lockstep_core.nonlinear.series import standardised
@@ -26,7 +26,7 @@ _PAPER_QUANTILES = {
 }
 
 
-def run(study: Study, sample: Sample) -> None:
+def run(study: Study, sample: VixSample) -> None:
     series = {"VIX": sample.vix, "return": sample.returns, "RV": sample.realised}
     _stationarity(study, series)
     _moments(study, series)

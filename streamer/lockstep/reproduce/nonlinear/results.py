@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lockstep.reproduce.nonlinear.sample import Sample
+from lockstep.reproduce.nonlinear.sample import VixSample
 from lockstep.reproduce.study import Study
 from lockstep_core import fit_gmdh, granger_gmc, kernel_direction
 from lockstep_core.arrays import Bools, Floats
@@ -15,7 +15,7 @@ _SPLITS = 5
 _INPUTS = ("ln(RV)", "return")
 
 
-def run(study: Study, sample: Sample) -> None:
+def run(study: Study, sample: VixSample) -> None:
     drivers = {"RV": sample.realised, "return": sample.returns}
     _correlations(study, sample.vix, drivers)
     _directions(study, sample.vix, drivers | {"√RV": np.sqrt(sample.realised)})
@@ -59,7 +59,7 @@ def _fit_row(title: str, actual: Floats, predicted: Floats) -> tuple[str, ...]:
     return (title, f"{np.abs(misses).mean():.3f}", f"{np.mean(misses**2) ** 0.5:.3f}", f"{explained:.4f}")
 
 
-def _network(study: Study, sample: Sample) -> None:
+def _network(study: Study, sample: VixSample) -> None:
     vix, inputs = sample.vix[1:], np.column_stack([np.log(sample.realised), sample.returns])[:-1]
     days = np.arange(len(vix))
 

@@ -18,7 +18,7 @@ _LEAST_DAYS = 250
 
 
 @dataclass(frozen=True)
-class Sample:
+class VixSample:
     """On the days when all three are known."""
 
     description: str
@@ -41,11 +41,11 @@ def _columns(market: Market) -> tuple[str, str, str] | None:
     return (vix[0], others[0], realised[0]) if vix and others and realised else None
 
 
-def find_sample(prices: Panel, market: Market) -> Sample | None:
+def find_sample(prices: Panel, market: Market) -> VixSample | None:
     if not (names := _columns(market)):
         return None
     closes = np.where(prices.closes > 0, prices.closes, np.nan)
     vix, price, realised = complete(_LEAST_DAYS, {name: closes[:, column_of(market, name)] for name in names})
     returns = np.diff(np.log(price))
     description = "The VIX is `{}`, the index `{}` and its realised variance `{}`".format(*names)
-    return Sample(f"{description}, on {len(returns):,} days.", vix[1:], _RV_SCALE * realised[1:], returns)
+    return VixSample(f"{description}, on {len(returns):,} days.", vix[1:], _RV_SCALE * realised[1:], returns)

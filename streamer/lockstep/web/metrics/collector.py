@@ -9,8 +9,8 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from lockstep.board import Board
 from lockstep.snapshot.snapshot import Snapshot
+from lockstep.status.board import Board
 from lockstep.web.metrics import coupling, delivery, feed, health, networks, nonlinear, signals, trees
 from lockstep.web.metrics.metric import Metric, Sample
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lockstep.board import MonitorStatus
+from lockstep.status.board import MonitorStatus
 from lockstep.web.metrics.metric import Metric, Sample
 
 PENDING = Metric("delivery_pending", "Notices that a receiver has yet to take.", ("receiver",))

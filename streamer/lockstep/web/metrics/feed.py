@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lockstep.board import MonitorStatus
+from lockstep.status.board import MonitorStatus
 from lockstep.web.metrics.metric import Metric, Sample
 
 UP = Metric("feed_up", "0 while requests to the exchange are failing, its stream is down, or it has no new candles.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lockstep.board import MonitorStatus
+from lockstep.status.board import MonitorStatus
 from lockstep.web.metrics.metric import Metric, Sample
 
 READY = Metric("monitor_ready", "1 while the monitor's numbers describe now.")

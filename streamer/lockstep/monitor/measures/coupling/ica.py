@@ -1,15 +1,14 @@
 """The paper's index over a monitor's largest assets: the one measure that depends on its own past."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lockstep.monitor.measure import require_assets
+from lockstep.monitor.measure import RosterEngine, require_assets
 from lockstep.monitor.members import Members, Roster
-from lockstep_core.arrays import Floats
-from lockstep_core.coupling.fit import ANCHOR, BARS_PER_ASSET, IDENTIFIED_BELOW, IcaFit, fit_ica, whiten
+from lockstep_core import Coupling
+from lockstep_core.coupling.fit import ANCHOR, BARS_PER_ASSET, IDENTIFIED_BELOW, IcaFit
 from lockstep_core.coupling.ica import Unmixing, unmix
-from lockstep_core.coupling.indices import standardise
 
 
 def ica_roster(members: Members) -> Roster:
@@ -17,42 +16,51 @@ def ica_roster(members: Members) -> Roster:
     return members.roster(settings.window, min(settings.ica_assets, settings.window // BARS_PER_ASSET))
 
 
-class SlidingIca:
-    """Each bar's unmixing starts from the last bar's, as long as the assets are the same."""
+class _Fitted(NamedTuple):
+    """What the next bar's fit starts from."""
+
+    assets: tuple[str, ...]
+    time: int
+    unmixing: Unmixing
+
+
+class RosterIca:
+    """Keeps a `Coupling` engine on the largest assets, through changes of members and restarts."""
 
     def __init__(self, members: Members) -> None:
         self.roster = ica_roster(members)
         self._market = members.market
         self._sources = members.market.settings.coupling.ica_sources
-        self._unmixing: Unmixing | None = None
-        self._assets: tuple[str, ...] = ()
-        self._time: int | None = None
-
-    def window(self) -> Floats:
-        require_assets(self.roster)
-        return standardise(self.roster.returns())
+        self._sliding = RosterEngine(self.roster, self._new_engine)
+        self._last: _Fitted | None = None
+        self._advanced_to: int | None = None
 
     def advance(self) -> float:
-        fit = fit_ica(self.window(), self._start(), sources=self._sources)
-        self._unmixing, self._assets, self._time = fit.unmixing, self.roster.assets, self._market.time
+        engine, self._advanced_to = self._sliding.engine(), self._market.time
+        fit = engine.fit()
+        self._last = _Fitted(self.roster.assets, self._market.time, fit.unmixing)
         return fit.index
 
-    def fit(self) -> IcaFit:
-        """The newest bar's fit. Asking changes no later one."""
-        whitening, whitened = whiten(self.window(), self._sources)
-        start = self._start()
-        return IcaFit(
-            whitening, whitened, start if start and self._time == self._market.time else unmix(whitened, start)
-        )
+    def engine(self) -> Coupling:
+        """As of the newest bar. Asking changes no later fit."""
+        if self._advanced_to == self._market.time:
+            return self._sliding.engine()
+        require_assets(self.roster)
+        aside = self._new_engine(len(self.roster.assets))
+        if aside.unmixing and self._last and self._last.time == self._market.time:
+            aside.resume(self.roster.returns(), aside.unmixing)
+        else:
+            aside.extend(self.roster.returns())
+        return aside
 
-    def _start(self) -> Unmixing | None:
-        size = min(self._sources or len(self._assets), len(self._assets))
-        same = self._unmixing and self._assets == self.roster.assets and len(self._unmixing.scales) == size
-        return self._unmixing if same else None
+    def _new_engine(self, size: int) -> Coupling:
+        last, sources = self._last, min(self._sources or size, size)
+        still_fits = last and last.assets == self.roster.assets and len(last.unmixing.scales) == sources
+        return Coupling(size, self.roster.window, start=last.unmixing if last and still_fits else None, sources=sources)
 
     def fields(self) -> dict[str, Any]:
         """Its part of the coupling section."""
-        fit = self.fit()
+        fit = self.engine().fit()
         shared, (statistic, p_value) = fit.shared_volatility(), fit.jarque_bera()
         return {
             "ica_index": fit.index,
@@ -65,14 +73,14 @@ class SlidingIca:
         }
 
     def state(self) -> Any:
-        return self._unmixing and {
-            "assets": self._assets,
-            "time": self._time,
-            "rotation": self._unmixing.rotation.tolist(),
-            "scales": self._unmixing.scales.tolist(),
-            "converged": self._unmixing.converged,
+        return self._last and {
+            "assets": self._last.assets,
+            "time": self._last.time,
+            "rotation": self._last.unmixing.rotation.tolist(),
+            "scales": self._last.unmixing.scales.tolist(),
+            "converged": self._last.unmixing.converged,
         }
 
     def restore(self, state: Any) -> None:
-        self._unmixing = Unmixing(np.array(state["rotation"]), np.array(state["scales"]), converged=state["converged"])
-        self._assets, self._time = tuple(state["assets"]), state["time"]
+        unmixing = Unmixing(np.array(state["rotation"]), np.array(state["scales"]), converged=state["converged"])
+        self._last = _Fitted(tuple(state["assets"]), state["time"], unmixing)

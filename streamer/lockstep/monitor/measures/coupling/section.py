@@ -10,7 +10,7 @@ import numpy as np
 from lockstep.monitor.book import book_of
 from lockstep.monitor.measure import Measure, require_assets, require_bars
 from lockstep.monitor.measures.coupling.groups import measure_group
-from lockstep.monitor.measures.coupling.ica import SlidingIca
+from lockstep.monitor.measures.coupling.ica import RosterIca
 from lockstep.monitor.members import Members
 from lockstep.monitor.slow import SlowTask
 from lockstep.settings.section import MIN_WINDOW
@@ -36,7 +36,7 @@ class CouplingMeasure(Measure):
         self._settings = members.market.settings.coupling
         self._roster = members.roster(self._settings.window)
         self._short = min(self._settings.short_window, self._settings.window)
-        self._ica = SlidingIca(members)
+        self._ica = RosterIca(members)
         self._bands = SlowTask("coupling.bands", _BANDS_EVERY * self._market.settings.bar, self._prepare_bands)
         self.slow_tasks = (self._bands,)
 
@@ -103,7 +103,8 @@ class CouplingMeasure(Measure):
     def _prepare_bands(self, time: int) -> Callable[[], Bands]:
         returns = self._returns()
         try:
-            return partial(_bands, time, returns, (self._ica.window(), self._ica.fit()))
+            engine = self._ica.engine()
+            return partial(_bands, time, returns, (engine.standardised(), engine.fit()))
         except NotEnoughData:
             return partial(_bands, time, returns, None)
 

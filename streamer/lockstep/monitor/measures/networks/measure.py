@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
-from lockstep.monitor.measure import Follower, Measure, require_bars
+from lockstep.monitor.measure import Measure, RosterEngine, require_bars
 from lockstep.monitor.measures.networks.section import describe
 from lockstep.monitor.measures.networks.survey import Subject, look_backs, survey
 from lockstep.monitor.members import Members
@@ -43,7 +43,7 @@ class NetworkMeasure(Measure):
         self._roster = members.roster(settings.window)
         self._depth = settings.window + max(look_backs(settings.window))
         self._market.remember(self._depth)
-        self._follower = Follower(
+        self._sliding = RosterEngine(
             self._roster,
             lambda size: CausalNetwork(size, settings.window, method, data, settings.lags, alpha=settings.alpha),
         )
@@ -84,7 +84,7 @@ class NetworkMeasure(Measure):
         if self._fitted is None or self._fitted[0] != self._moment():
             needed = smallest_window(len(roster.assets), self._settings.lags)
             require_bars(roster, max(needed, min(_FIRST_REPORT, roster.window)))
-            network = self._follower.engine().result()
+            network = self._sliding.engine().result()
             if len(network.kept) < 2:
                 reasons = "; ".join(f"{roster.assets[column]} is {why}" for column, why in network.left_out.items())
                 raise NotEnoughData(f"needs 2 assets, and {reasons}")

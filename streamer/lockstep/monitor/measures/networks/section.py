@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lockstep.settings.networks import NetworkSettings
-from lockstep.snapshot.networks import AgainstSize, Correlation, Link, Loop, NetworkSection, Nodes, Survey
+from lockstep.snapshot.networks import AgainstSize, Link, Loop, NetworkSection, Nodes, Spearman, Survey
 from lockstep_core.arrays import Floats, Ints
 from lockstep_core.causal.network import Network
 from lockstep_core.causal.significance import critical_t
@@ -95,9 +95,9 @@ def _strongest_links(
     )
 
 
-def _correlation(one: Floats | Ints, other: Floats | Ints) -> Correlation | None:
+def _correlation(one: Floats | Ints, other: Floats | Ints) -> Spearman | None:
     found = spearman(one, other)
-    return Correlation(*found) if found else None
+    return Spearman(*found) if found else None
 
 
 def _against_size(network: Network, sizes: Floats) -> AgainstSize | None:

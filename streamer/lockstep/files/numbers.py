@@ -7,8 +7,8 @@ from unicodedata import normalize
 import numpy as np
 import polars as pl
 
-from lockstep.feeds.files.hints import DecimalMark
-from lockstep.feeds.files.table import HEAD_ROWS, Table
+from lockstep.files.hints import DecimalMark
+from lockstep.files.table import HEAD_ROWS, Table
 from lockstep_core.arrays import Bools, Floats
 
 _NO_VALUE = r"(?i)^(|[-–—.?]+|n/?a|n\.a\.|n/?d|nan|<na>|null|none|nil|missing|[+-]?(inf|infinity|∞)|#.*)$"

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from lockstep.errors import UserError
-from lockstep.feeds.files.sources import Source
+from lockstep.files.opening import InputFile
 from lockstep.times import YEAR
 from lockstep_core.arrays import Bools, Ints
 
@@ -78,18 +78,18 @@ def typed_table(path: PurePath, frame: pl.DataFrame, header: bool = True) -> Tab
     return Table(path, frame, np.arange(1, len(frame) + 1), frame.columns if header else [])
 
 
-def as_text(source: Source) -> str:
-    return io.TextIOWrapper(io.BytesIO(source.data), encoding="utf-8-sig", errors="replace").read()
+def as_text(file: InputFile) -> str:
+    return io.TextIOWrapper(io.BytesIO(file.data), encoding="utf-8-sig", errors="replace").read()
 
 
-def delimited_table(source: Source) -> Table:
+def delimited_table(file: InputFile) -> Table:
     """Every line as a row of text, titles and header included, and one spare column for rows that run over."""
-    text = as_text(source)
+    text = as_text(file)
     head = text[:5_000_000].split("\n")[:HEAD_ROWS]
     split = [line[:500] for line in head if re.search(f"[{_SEPARATORS}]", line[:500])]
     if not split:
         cause = "has no columns split by commas, semicolons or tabs" if text.strip() else "is empty"
-        raise NoTable(f"{source.path} {cause}. Export it again as CSV.")
+        raise NoTable(f"{file.path} {cause}. Export it again as CSV.")
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:
@@ -107,6 +107,6 @@ def delimited_table(source: Source) -> Table:
         unclosed = (number for number, line in enumerate(text.split("\n"), 1) if line.count('"') % 2)
         where = "".join(f", line {number}," for number in [next(unclosed, 0)] if number)
         raise UserError(
-            f"{source.path}{where} is not CSV that can be read. Close any open quote, and save it as UTF-8 CSV."
+            f"{file.path}{where} is not CSV that can be read. Close any open quote, and save it as UTF-8 CSV."
         ) from None
-    return Table(source.path, cells, np.arange(1, len(cells) + 1), separator=separator)
+    return Table(file.path, cells, np.arange(1, len(cells) + 1), separator=separator)

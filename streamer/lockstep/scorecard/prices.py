@@ -9,11 +9,10 @@ import numpy as np
 from lockstep.bars.panel import Panel
 from lockstep.monitor.market import Market
 from lockstep.monitor.members import Members
+from lockstep.monitor.monitor import Monitor
 from lockstep.monitor.signals.detector import Budget, Detector
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.snapshot.signals import Alert
-from lockstep.snapshot.step import Step
-from lockstep_core import NotEnoughData
 from lockstep_core.arrays import Floats
 
 
@@ -22,7 +21,7 @@ class Fired(NamedTuple):
     alert: Alert
 
 
-class Ground:
+class ScoredPrices:
     """Bars are numbered as the detectors see them: those that gave a return."""
 
     def __init__(self, panel: Panel, settings: MonitorSettings) -> None:
@@ -36,35 +35,29 @@ class Ground:
     def __len__(self) -> int:
         return len(self.returns)
 
-    def of(self, assets: Sequence[str]) -> "Ground":
-        columns = [self.panel.assets.index(asset) for asset in assets]
-        closes, traded = (cells.take(columns, axis=1) for cells in (self.panel.closes, self.panel.traded))
-        return Ground(replace(self.panel, assets=tuple(assets), closes=closes, traded=traded), self.settings)
+    def of(self, assets: Sequence[str]) -> "ScoredPrices":
+        return ScoredPrices(self.panel.select(assets), self.settings)
 
-    def planted(self, stretches: dict[int, Floats]) -> "Ground":
+    def planted(self, stretches: dict[int, Floats]) -> "ScoredPrices":
         """With new returns from each of these bars on. The prices keep their holes and outages."""
         changes = np.zeros_like(self.panel.closes)
         for start, returns in stretches.items():
             bars = slice(start, start + len(returns))
             changes[self._rows[bars]] = np.nan_to_num(returns - self.returns[bars])
-        return Ground(replace(self.panel, closes=self.panel.closes * np.exp(changes.cumsum(axis=0))), self.settings)
+        return ScoredPrices(
+            replace(self.panel, closes=self.panel.closes * np.exp(changes.cumsum(axis=0))), self.settings
+        )
 
     def budget(self, build: Callable[[Members], Detector]) -> Budget:
         return build(Members(Market("scorecard", self.settings, self.panel.assets))).budgets["up"]
 
     def alarms(self, build: Callable[[Members], Detector]) -> list[Fired]:
         """The rises that the monitor's own detector reports, fed bar by bar from the start."""
-        market = Market("scorecard", self.settings, self.panel.assets)
-        members = Members(market)
-        detector, fired = build(members), []
+        monitor, fired = Monitor("scorecard", self.settings, self.panel.assets, lambda members: [build(members)]), []
         for bar in self.panel:
-            if market.push(bar):
-                members.advance()
-                step = Step(bar.time)
-                try:
-                    detector.advance(step)
-                except NotEnoughData:
-                    continue
-                rises = [alert for alert in step.alerts if (alert.state, alert.direction) == ("firing", "up")]
-                fired += [Fired(market.count - 1, alert) for alert in rises]
+            rises = [alert for alert in monitor.step(bar).alerts if (alert.state, alert.direction) == ("firing", "up")]
+            fired += [Fired(monitor.market.count - 1, alert) for alert in rises]
+            if failures := monitor.failures():
+                # Or its silence would be scored as misses.
+                raise RuntimeError(f"a detector failed: {failures}")
         return fired

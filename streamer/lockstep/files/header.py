@@ -7,11 +7,11 @@ from unicodedata import normalize
 import numpy as np
 import polars as pl
 
-from lockstep.feeds.files import vocabulary as words
-from lockstep.feeds.files.numbers import looks_like_number
-from lockstep.feeds.files.stamps import looks_like_time
-from lockstep.feeds.files.table import NoTable, Table
-from lockstep.feeds.files.vocabulary import plain
+from lockstep.files import vocabulary as words
+from lockstep.files.numbers import looks_like_number
+from lockstep.files.stamps import looks_like_time
+from lockstep.files.table import NoTable, Table
+from lockstep.files.vocabulary import plain
 
 _CLOSES = {*words.ADJUSTED, *words.CLOSE}
 _KNOWN = {*words.TIME, *_CLOSES, *words.PRICE, *words.ASSET}

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from lockstep.bars.trades import Trades
 from lockstep.feeds.exchange import Exchange
-from lockstep.feeds.health import FeedHealth
+from lockstep.status.feed import FeedHealth
 from lockstep_core.arrays import Ints
 
 MOST_WAITING = 500_000
-"""Messages that a link holds between two drains. One that gets more fails, which marks the hole."""
+"""Messages that a connection holds between two drains. One that gets more fails, which marks the hole."""
 
 
 class Batch(NamedTuple):
@@ -18,7 +18,7 @@ class Batch(NamedTuple):
     """The exchange's own number, which orders an asset's trades. A negative one only tells trades apart."""
 
 
-class Link(ABC):
+class Connection(ABC):
     """It is opened once, drained until it fails or retires, and closed."""
 
     most_symbols: int

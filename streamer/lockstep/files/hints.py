@@ -30,3 +30,6 @@ class Hints:
     """The name of the column that says which asset a row is for."""
     price_column: str | None = None
     """The name of the column of closes."""
+
+
+NO_HINTS = Hints()

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from lockstep.errors import UserError
-from lockstep.feeds.files.dates import day_number, readings
-from lockstep.feeds.files.hints import DateOrder, Hints
-from lockstep.feeds.files.table import HEAD_ROWS, Table
+from lockstep.files.dates import day_number, readings
+from lockstep.files.hints import DateOrder, Hints
+from lockstep.files.table import HEAD_ROWS, Table
 from lockstep.times import DAY, HOUR, MINUTE, SECOND
 from lockstep_core.arrays import Bools, Ints
 

@@ -6,15 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
+from lockstep.assets.spelling import read_name
 from lockstep.errors import UserError
-from lockstep.feeds.files import vocabulary as words
-from lockstep.feeds.files.header import refuse_overruns
-from lockstep.feeds.files.hints import DecimalMark
-from lockstep.feeds.files.names import asset_names
-from lockstep.feeds.files.numbers import NumberReader, looks_like_number
-from lockstep.feeds.files.sources import load
-from lockstep.feeds.files.table import Table, delimited_table
-from lockstep.feeds.files.vocabulary import find, plain
+from lockstep.files import vocabulary as words
+from lockstep.files.header import refuse_overruns
+from lockstep.files.hints import DecimalMark
+from lockstep.files.names import asset_names
+from lockstep.files.numbers import NumberReader, looks_like_number
+from lockstep.files.opening import load
+from lockstep.files.table import Table, delimited_table
+from lockstep.files.vocabulary import find, plain
 from lockstep.terminal import console
 
 _ASSET = (*words.ASSET, "coinsymbol", "currency", "code", "name", "coinname", "stock")
@@ -34,7 +35,8 @@ def read_amounts(path: Path, setting: str, column: str | None, mark: DecimalMark
     numbers.refuse_lost_marks([chosen] if holdings else [], "Type the amount again.")
     values = numbers.strict(chosen, scaled=True)
     written = table.text(asset).to_list()
-    names = asset_names(written)
+    # A perpetual is a position of its own, even with no spot beside it.
+    names = asset_names(written, keep=[name for name in written if holdings and read_name(name).perpetual])
     amounts: dict[str, float] = {}
     for row, value in enumerate(values.tolist()):
         name = names[written[row]]

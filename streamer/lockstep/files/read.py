@@ -9,44 +9,40 @@ import numpy as np
 
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
-from lockstep.feeds.files.account import Account
-from lockstep.feeds.files.align import align
-from lockstep.feeds.files.formats import tables
-from lockstep.feeds.files.hints import Hints
-from lockstep.feeds.files.names import asset_names, name_in_path
-from lockstep.feeds.files.series import Sheet, read_sheet
-from lockstep.feeds.files.sources import sources
-from lockstep.feeds.files.table import NoTable, Table
+from lockstep.files.account import Account
+from lockstep.files.align import align
+from lockstep.files.formats import tables
+from lockstep.files.hints import NO_HINTS, Hints
+from lockstep.files.names import asset_names, name_in_path
+from lockstep.files.opening import input_files
+from lockstep.files.series import Sheet, read_sheet
+from lockstep.files.table import NoTable, Table
 from lockstep.wording import some_of
 
 
 @dataclass(frozen=True)
-class Understood:
+class PricesRead:
     panel: Panel
     notes: list[str]
     """What was read, how, and what was left out, in plain sentences."""
 
 
-def read_prices(paths: Sequence[Path]) -> Panel:
-    return read_files(paths, Hints()).panel
-
-
-def read_files(paths: Sequence[Path], hints: Hints, levels: Sequence[str] = ()) -> Understood:
+def read_files(paths: Sequence[Path], hints: Hints = NO_HINTS, levels: Sequence[str] = ()) -> PricesRead:
     """`levels` are columns that are not prices: they keep their names, and may be zero or negative."""
     account, passed_over = Account(), list[str]()
     sheets, volumes = list[Sheet](), list[Sheet]()
-    for source in sources(paths, passed_over):
+    for file in input_files(paths, passed_over):
         try:
-            for asset, table in tables(source):
-                named = asset or name_in_path(source.stem, Path(source.path).absolute().parent.name)
-                holds_volumes = bool(re.search(r"(?<![a-z])volumes?(?![a-z])", source.stem.lower()))
+            for asset, table in tables(file):
+                named = asset or name_in_path(file.stem, Path(file.path).absolute().parent.name)
+                holds_volumes = bool(re.search(r"(?<![a-z])volumes?(?![a-z])", file.stem.lower()))
                 sheet = read_sheet(table, named, hints, levels, account, zero_is_a_value=holds_volumes)
                 (volumes if holds_volumes and sheet.wide else sheets).append(sheet)
         except NoTable as reason:
-            if source.named:
+            if file.named:
                 raise
             account.say(f"Passed over: {reason}")
-            passed_over.append(source.path.name)
+            passed_over.append(file.path.name)
     if not sheets and volumes:
         sheets, volumes = volumes, []
     if not sheets:
@@ -63,14 +59,14 @@ def read_files(paths: Sequence[Path], hints: Hints, levels: Sequence[str] = ()) 
     panel = align([_renamed(sheet, names) for sheet in sheets], hints, account)
     if volumes:
         _add_volumes(panel, [_renamed(sheet, names) for sheet in volumes], hints, account)
-    return Understood(panel, account.sentences(panel))
+    return PricesRead(panel, account.sentences(panel))
 
 
-def read_table(table: Table, hints: Hints, levels: Sequence[str] = ()) -> Understood:
+def read_table(table: Table, hints: Hints, levels: Sequence[str] = ()) -> PricesRead:
     """A table that is already in memory. Its assets keep their names."""
     account = Account()
     panel = align([read_sheet(table, "price", hints, levels, account)], hints, account)
-    return Understood(panel, account.sentences(panel))
+    return PricesRead(panel, account.sentences(panel))
 
 
 def _renamed(sheet: Sheet, names: dict[str, str]) -> Sheet:

@@ -7,15 +7,15 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from lockstep.feeds.files import vocabulary as words
-from lockstep.feeds.files.account import Account
-from lockstep.feeds.files.cadence import distinct
-from lockstep.feeds.files.hints import Hints
-from lockstep.feeds.files.layout import Layout, Quote, find_layout
-from lockstep.feeds.files.numbers import NumberReader
-from lockstep.feeds.files.stamps import read_stamps
-from lockstep.feeds.files.table import NoTable, Table
-from lockstep.feeds.files.vocabulary import plain
+from lockstep.files import vocabulary as words
+from lockstep.files.account import Account
+from lockstep.files.cadence import distinct
+from lockstep.files.hints import Hints
+from lockstep.files.layout import Layout, Quote, find_layout
+from lockstep.files.numbers import NumberReader
+from lockstep.files.stamps import read_stamps
+from lockstep.files.table import NoTable, Table
+from lockstep.files.vocabulary import plain
 from lockstep_core.arrays import Bools, Floats, Ints
 
 _KINDS = {"wide": "a column for each asset", "long": "assets named in column {asset}", "single": "one asset"}

@@ -6,23 +6,23 @@ from contextlib import AsyncExitStack, aclosing
 
 import structlog
 
-from lockstep.board import Board, MonitorStatus
 from lockstep.daemon.runner import Runner
 from lockstep.errors import UserError
+from lockstep.feeds.context import FeedContext
 from lockstep.feeds.exchange import Exchanges
-from lockstep.feeds.source import Source
 from lockstep.feeds.watchlist import most_assets
 from lockstep.monitor.limits import check_limits
 from lockstep.settings.root import Settings
+from lockstep.status.board import Board, MonitorStatus
 from lockstep.store.store import Store
 
 log = structlog.get_logger()
 
 
-def check_monitor(source: Source) -> int:
+def check_monitor(context: FeedContext) -> int:
     """Refuse, without a request, what cannot work. Returns the monitor's estimated memory in bytes."""
-    source.check()
-    return check_limits(source.name, source.settings, most_assets(source.settings))
+    context.check()
+    return check_limits(context.name, context.settings, most_assets(context.settings))
 
 
 async def run_monitors(settings: Settings, store: Store, board: Board) -> None:
@@ -33,9 +33,9 @@ async def run_monitors(settings: Settings, store: Store, board: Board) -> None:
         exchanges = await stack.enter_async_context(aclosing(Exchanges(settings.exchanges, board.clock)))
         runners = {}
         for name, status in board.monitors.items():
-            source = Source(name, settings.monitors[name], exchanges, status.feed)
-            check_monitor(source)
-            runners[name] = Runner(source, store, status, slow_lane)
+            context = FeedContext(name, settings.monitors[name], exchanges, status.feed)
+            check_monitor(context)
+            runners[name] = Runner(context, store, status, slow_lane)
         async with asyncio.TaskGroup() as group:
             for name, runner in runners.items():
                 group.create_task(_run_alone(runner, board.monitors[name]))

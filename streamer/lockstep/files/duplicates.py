@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from lockstep.errors import UserError
-from lockstep.feeds.files.account import Account
-from lockstep.feeds.files.hints import Hints
-from lockstep.feeds.files.series import Series, Sheet
+from lockstep.files.account import Account
+from lockstep.files.hints import Hints
+from lockstep.files.series import Series, Sheet
 from lockstep.times import format_time
 
 # Closer prices differ only by rounding.

@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 
 from lockstep.errors import UserError
-from lockstep.feeds.files import vocabulary as words
-from lockstep.feeds.files.hints import Hints
-from lockstep.feeds.files.numbers import NumberReader, looks_like_number
-from lockstep.feeds.files.stamps import is_rounded, looks_like_time
-from lockstep.feeds.files.table import HEAD_ROWS, NoTable, Table
-from lockstep.feeds.files.vocabulary import find, plain
+from lockstep.files import vocabulary as words
+from lockstep.files.hints import Hints
+from lockstep.files.numbers import NumberReader, looks_like_number
+from lockstep.files.stamps import is_rounded, looks_like_time
+from lockstep.files.table import HEAD_ROWS, NoTable, Table
+from lockstep.files.vocabulary import find, plain
 
 _LETTERS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume"}
 _FIELD = r"adj[ ._]?close|adjusted|close|price|open|high|low|volume"

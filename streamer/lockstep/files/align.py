@@ -10,11 +10,11 @@ import numpy as np
 from lockstep.bars.panel import Panel
 from lockstep.bars.rule import BarRule
 from lockstep.errors import UserError
-from lockstep.feeds.files.account import Account
-from lockstep.feeds.files.cadence import Cadence, bar_for_trades, closures, distinct, find_cadence, floor
-from lockstep.feeds.files.duplicates import merge
-from lockstep.feeds.files.hints import Hints
-from lockstep.feeds.files.series import Series, Sheet
+from lockstep.files.account import Account
+from lockstep.files.cadence import Cadence, bar_for_trades, closures, distinct, find_cadence, floor
+from lockstep.files.duplicates import merge
+from lockstep.files.hints import Hints
+from lockstep.files.series import Series, Sheet
 from lockstep.times import DAY, MINUTE, SECOND, YEAR, format_duration, format_time, parse_duration
 from lockstep.wording import some_of
 from lockstep_core.arrays import Ints

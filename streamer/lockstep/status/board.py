@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lockstep.alerts.health import DeliveryHealth
 from lockstep.clock import Clock
-from lockstep.feeds.health import FeedHealth
 from lockstep.snapshot.snapshot import Snapshot
+from lockstep.status.delivery import DeliveryHealth
+from lockstep.status.feed import FeedHealth
 from lockstep.times import SECOND, from_datetime
 
 Phase = Literal["starting", "backfilling", "live", "stale", "failed"]

@@ -11,10 +11,10 @@ from lockstep.clock import Clock
 from lockstep.errors import UserError
 from lockstep.feeds.dvol import DvolFeed
 from lockstep.feeds.exchange import Exchange, Exchanges
-from lockstep.feeds.failures import Retries, Unavailable
-from lockstep.feeds.health import FeedHealth
+from lockstep.feeds.failures import RequestFailed, Retries
 from lockstep.feeds.listing import Listing
 from lockstep.settings.monitor import MonitorSettings
+from lockstep.status.feed import FeedHealth
 from lockstep.times import SECOND, format_duration
 
 Reply = TypeVar("Reply")
@@ -26,7 +26,7 @@ Take = Callable[[Panel], Awaitable[bool]]
 
 
 @dataclass(frozen=True)
-class Source:
+class FeedContext:
     name: str
     settings: MonitorSettings
     exchanges: Exchanges
@@ -91,17 +91,17 @@ class Source:
         elif self.tries is None and before and not self.health.problem:
             log.info("the feed has recovered", monitor=self.name)
 
-    def note(self, part: str, failure: Unavailable) -> None:
+    def note(self, part: str, failure: RequestFailed) -> None:
         self.health.errors += failure.sent
         self.report(part, failure.problem)
 
-    async def insist(self, request: Callable[[], Awaitable[Reply]]) -> Reply:
+    async def keep_trying(self, request: Callable[[], Awaitable[Reply]]) -> Reply:
         """Try until it works, ever less often."""
         retries = self.retries()
         while True:
             try:
                 reply = await request()
-            except Unavailable as failure:
+            except RequestFailed as failure:
                 self.note("requests", failure)
                 await retries.pause(failure)
             else:

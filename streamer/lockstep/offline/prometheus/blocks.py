@@ -7,11 +7,11 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from lockstep.backfill.openmetrics import PastSamples
 from lockstep.errors import UserError
 from lockstep.monitor.monitor import Monitor
+from lockstep.offline.prometheus.openmetrics import PastSamples
 from lockstep.settings.root import Settings
-from lockstep.store.reading import stored_bars
+from lockstep.store.export import stored_bars
 from lockstep.times import DAY, HOUR
 
 # Blocks must not reach into the time that a running Prometheus still holds in memory.

@@ -24,7 +24,7 @@ _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     path: PurePath
     """As messages show it. A file in an archive stands under the archive's path."""
     data: bytes
@@ -44,7 +44,7 @@ class Source:
         return self.path.with_suffix("") if self.path.suffix.lower() == ".gz" else self.path
 
 
-def sources(paths: Sequence[Path], passed_over: list[str]) -> Iterator[Source]:
+def input_files(paths: Sequence[Path], passed_over: list[str]) -> Iterator[InputFile]:
     """One file at a time. Files of other kinds in folders and archives are added to `passed_over`."""
     for path in dict.fromkeys(paths):
         with _reading(path):
@@ -55,22 +55,22 @@ def sources(paths: Sequence[Path], passed_over: list[str]) -> Iterator[Source]:
                 yield from _archive(file, passed_over) if file.suffix.lower() == ".zip" else [load(file, named)]
 
 
-def load(path: Path, named: bool = True) -> Source:
+def load(path: Path, named: bool = True) -> InputFile:
     if path.suffix.lower() in _SPREADSHEETS:
         raise UserError(f"{path} is a spreadsheet, which Lockstep does not read. Save the sheet as CSV.")
     with _reading(path), path.open("rb") as file:
         _check_size(path, path.stat().st_size)
-        return Source(path, _contents(path, file), named)
+        return InputFile(path, _contents(path, file), named)
 
 
-def _archive(path: Path, passed_over: list[str]) -> Iterator[Source]:
+def _archive(path: Path, passed_over: list[str]) -> Iterator[InputFile]:
     with _reading(path), zipfile.ZipFile(path) as archive:
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             inner = PurePath(member.filename.lstrip("/"))
             if not member.is_dir() and _wanted(inner, passed_over):
                 _check_size(path / inner, member.file_size)
                 with archive.open(member) as file:
-                    yield Source(path / inner, _contents(path / inner, file), named=False)
+                    yield InputFile(path / inner, _contents(path / inner, file), named=False)
 
 
 def _wanted(path: PurePath, passed_over: list[str]) -> bool:

@@ -9,36 +9,36 @@ from typing import Any
 import polars as pl
 
 from lockstep.errors import UserError
-from lockstep.feeds.files.header import under_header
-from lockstep.feeds.files.sources import FEATHER, JSON, PARQUET, Source
-from lockstep.feeds.files.table import NoTable, Table, as_text, delimited_table, typed_table
+from lockstep.files.header import under_header
+from lockstep.files.opening import FEATHER, JSON, PARQUET, InputFile
+from lockstep.files.table import NoTable, Table, as_text, delimited_table, typed_table
 
 # Keys under which an API wraps its rows. Any other key over rows is an asset's name.
 _WRAPPERS = ("data", "result", "results", "list", "candles", "klines", "bars", "values", "rows", "records", "trades")
 
 
-def tables(source: Source) -> Iterator[tuple[str | None, Table]]:
+def tables(file: InputFile) -> Iterator[tuple[str | None, Table]]:
     """Each table, with its asset where the file's structure names one."""
-    if source.suffix in PARQUET + FEATHER:
-        read = pl.read_parquet if source.suffix in PARQUET else pl.read_ipc
+    if file.suffix in PARQUET + FEATHER:
+        read = pl.read_parquet if file.suffix in PARQUET else pl.read_ipc
         try:
-            frame = read(io.BytesIO(source.data))
+            frame = read(io.BytesIO(file.data))
         except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             cause = str(error).partition("\n")[0]
-            raise UserError(f"Cannot read {source.path}: {cause}. Export it again.") from None
-        yield None, typed_table(source.path, frame)
-    elif source.suffix in JSON:
-        found = list(_json_tables(source, _decode(source), None))
+            raise UserError(f"Cannot read {file.path}: {cause}. Export it again.") from None
+        yield None, typed_table(file.path, frame)
+    elif file.suffix in JSON:
+        found = list(_json_tables(file, _decode(file), None))
         if not found:
-            raise NoTable(f"{source.path} holds no list of rows. Give a list of candles or of records.")
+            raise NoTable(f"{file.path} holds no list of rows. Give a list of candles or of records.")
         yield from found
     else:
-        yield None, under_header(delimited_table(source))
+        yield None, under_header(delimited_table(file))
 
 
-def _decode(source: Source) -> Any:
+def _decode(file: InputFile) -> Any:
     """One document, or several as a list, as in JSON Lines."""
-    text, decoder, documents, at = as_text(source).strip(), json.JSONDecoder(), [], 0
+    text, decoder, documents, at = as_text(file).strip(), json.JSONDecoder(), [], 0
     try:
         while at < len(text):
             document, at = decoder.raw_decode(text, at)
@@ -46,23 +46,23 @@ def _decode(source: Source) -> Any:
             while text[at : at + 1].isspace():
                 at += 1
     except (ValueError, RecursionError) as error:
-        raise UserError(f"{source.path} is not valid JSON: {error}. Export it again.") from None
+        raise UserError(f"{file.path} is not valid JSON: {error}. Export it again.") from None
     return documents[0] if len(documents) == 1 else documents
 
 
-def _json_tables(source: Source, value: Any, asset: str | None) -> Iterator[tuple[str | None, Table]]:
+def _json_tables(file: InputFile, value: Any, asset: str | None) -> Iterator[tuple[str | None, Table]]:
     if shape := _json_shape(value):
         names, columns = shape
         text = {
             str(position): [None if cell is None or isinstance(cell, list | dict) else str(cell) for cell in column]
             for position, column in enumerate(columns)
         }
-        table = typed_table(source.path, pl.DataFrame(text, schema=dict.fromkeys(text, pl.String)), header=False)
+        table = typed_table(file.path, pl.DataFrame(text, schema=dict.fromkeys(text, pl.String)), header=False)
         yield asset, Table(table.path, table.cells, table.lines, names) if names else under_header(table)
     elif isinstance(value, dict):
         wrapped = [key for key in value if key.lower() in (*_WRAPPERS, "prices")]
         for key in wrapped[:1] or value:
-            yield from _json_tables(source, value[key], asset if wrapped else key)
+            yield from _json_tables(file, value[key], asset if wrapped else key)
 
 
 def _json_shape(value: Any) -> tuple[list[str], list[Any]] | None:

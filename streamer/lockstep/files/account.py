@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from lockstep.bars.panel import Panel
-from lockstep.feeds.files.table import Table
+from lockstep.files.table import Table
 from lockstep.times import DAY, format_duration, format_time
 from lockstep.wording import counted, some_of
 from lockstep_core.arrays import Bools, Ints

@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from typing import get_args
 
-from lockstep.feeds.files.hints import DateOrder
+from lockstep.files.hints import DateOrder
 
 _ENGLISH = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTHS = {name: number for number, name in enumerate(_ENGLISH, 1)} | {"mär": 3, "mai": 5, "okt": 10, "dez": 12}

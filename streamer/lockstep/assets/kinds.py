@@ -1,0 +1,28 @@
+"""What kind of thing an asset is, as far as its name tells."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from lockstep.assets.spelling import read_name
+
+
+class Kind(Enum):
+    COIN = auto()
+    """And whatever else is on no list."""
+    PEGGED = auto()
+    WRAPPED = auto()
+    STOCK = auto()
+    """A token that follows a share or a fund."""
+
+
+class Kinds:
+    def __init__(self, pegged: Iterable[str], wrapped: Iterable[str], stocks: Iterable[str]) -> None:
+        lists = {Kind.STOCK: stocks, Kind.WRAPPED: wrapped, Kind.PEGGED: pegged}
+        self._by_ticker = {ticker: kind for kind, tickers in lists.items() for ticker in tickers}
+
+    def of(self, name: str) -> Kind:
+        """The same on every exchange, in every quote currency, and for a perpetual as for spot."""
+        said = read_name(name)
+        # EUR/USD is an exchange rate, where EUR among coins is a token pegged to the euro.
+        by_base = Kind.COIN if said.of_currencies else self._by_ticker.get(said.base, Kind.COIN)
+        return self._by_ticker.get(name.upper(), by_base)
