@@ -8,6 +8,7 @@ from contextlib import aclosing, asynccontextmanager
 import numpy as np
 from websockets.frames import Frame, Opcode
 
+from lockstep.assets.identity import Segment
 from lockstep.bars.panel import Panel
 from lockstep.bars.rule import BarRule
 from lockstep.bars.trades import BarMaker, Trades
@@ -126,7 +127,7 @@ async def ccxt_pro():
             received += len(trades)
 
     async with exchange() as (settings, pipe):
-        client = open_exchange("binance", settings, streaming=True)
+        client = open_exchange(Segment("binance"), settings, streaming=True)
         client.urls["api"]["ws"]["spot"] = redirected("wss://data-stream.binance.vision/ws", settings)
         client.enableRateLimit = False
         client.options |= {"streamLimits": {"spot": 1}}

@@ -1,6 +1,7 @@
 """Small markets for tests."""
 
 import numpy as np
+import pandas as pd
 
 from lockstep.bars.panel import Panel
 from lockstep.demo.market import ASSETS, SimulatedMarket
@@ -41,3 +42,10 @@ def write_csv(path, panel):
         lines.append(",".join((format_time(bar.time), *cells)))
     path.write_text("\n".join(lines) + "\n")
     return path
+
+
+def in_new_york_hours(closes, bar):
+    """A price that starts at `START` and makes only those of its moves that fall in New York's trading hours."""
+    times = pd.to_datetime(START + bar * np.arange(len(closes)), unit="ms", utc=True).tz_convert("America/New_York")
+    trading = (times.day_of_week < 5) & (times.hour >= 9) & (times.hour < 16)
+    return closes[0] * np.exp(np.cumsum(np.diff(np.log(closes), prepend=np.log(closes[0])) * trading))

@@ -4,6 +4,11 @@ from collections.abc import Iterable
 from enum import Enum, auto
 
 from lockstep.assets.spelling import read_name
+from lockstep.assets.tickers import FAMILIAR
+
+LISTED_AS_STOCK = "on the list of tokenised stocks"
+MARKED_AS_STOCK = "a tokenised stock, fund or commodity, by the exchange's own listing"
+TRADES_LIKE_STOCK = "trades like a tokenised stock: it hardly moves while New York is shut"
 
 
 class Kind(Enum):
@@ -26,3 +31,9 @@ class Kinds:
         # EUR/USD is an exchange rate, where EUR among coins is a token pegged to the euro.
         by_base = Kind.COIN if said.of_currencies else self._by_ticker.get(said.base, Kind.COIN)
         return self._by_ticker.get(name.upper(), by_base)
+
+
+def may_be_stock(name: str) -> bool:
+    """The best-known coins never are, however quiet their weekends, and nor is an exchange rate."""
+    said = read_name(name)
+    return said.base not in FAMILIAR and not said.of_currencies

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from statistics import mode
 
 from lockstep.assets.identity import Asset, Home
-from lockstep.assets.spelling import Spelling, pairs_in, read_name
+from lockstep.assets.spelling import Spelling, pairs_in, read_name, ticker_of
 from lockstep.assets.tickers import CURRENCIES, DOLLARS
 
 
@@ -15,12 +16,13 @@ class Lookup:
         self._home = home
         self._assets = {name: home.asset(name) for name in names}
         self._names: dict[Asset, str] = {}
-        self._by_coin: dict[str, list[str]] = defaultdict(list)
+        self._by_coin: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for name, asset in self._assets.items():
             if asset not in self._names or name == home.name(asset):
                 self._names[asset] = name
-            for coin in {said.base for said in _in_money(name)}:
-                self._by_coin[coin].append(name)
+            for said in _in_money(name):
+                self._by_coin[said.base].append((name, said.quote))
+        self._usual_quote = mode([read_name(name).quote for name in self._assets] or [""])
 
     def exact(self, name: str, held: bool = False) -> str | None:
         """The name as it is, or another spelling of the very same asset."""
@@ -40,10 +42,14 @@ class Lookup:
         alike = [
             other
             for said in _in_money(name)
-            for other in self._by_coin.get(said.base, ())
-            if any(_comparable(said.quote, theirs.quote) for theirs in _in_money(other) if theirs.base == said.base)
+            for other, quote in self._by_coin.get(said.base, ())
+            if self._will_do(quote, said.quote)
         ]
         return self.exact(name, held) or min(alike, key=distance, default=None)
+
+    def _will_do(self, quote: str, wanted: str) -> bool:
+        """A bare ticker among these names may be in any currency. One asked for is in dollars, or as most are."""
+        return quote in ("", wanted or self._usual_quote) or (quote in DOLLARS and wanted in ("", *DOLLARS))
 
     def _read(self, name: str, held: bool) -> Asset:
         return (self._home.spot if held else self._home).asset(name)
@@ -51,11 +57,6 @@ class Lookup:
 
 def _in_money(name: str) -> Iterator[Spelling]:
     """Its readings as a coin that is priced in money, and not in another coin."""
-    for said in (read_name(name), *pairs_in(name)):
+    for said in dict.fromkeys((read_name(name), Spelling(ticker_of(name)), *pairs_in(name))):
         if said.quote in ("", *DOLLARS, *CURRENCIES) and not said.of_currencies:
             yield said
-
-
-def _comparable(wanted: str, found: str) -> bool:
-    """A file's bare ticker may be in any currency, and a config's is in dollars."""
-    return found in ("", wanted) or (found in DOLLARS and wanted in ("", *DOLLARS))

@@ -1,12 +1,16 @@
 """Bars of several assets on one time axis."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from lockstep_core.arrays import Floats, Ints
+
+Watchlists = Mapping[int, tuple[str, ...]]
+"""The assets that a monitor watched, by the open of the first bar that it took with them, in time order."""
 
 
 class Bar(NamedTuple):
@@ -25,6 +29,8 @@ class Panel:
     ends: Ints
     closes: Floats
     traded: Floats
+    watchlists: Watchlists = field(default_factory=dict)
+    """Known only for a live run's bars."""
 
     @classmethod
     def blank(cls, assets: Sequence[str], times: Ints, ends: Ints) -> Self:
@@ -35,13 +41,15 @@ class Panel:
     def joined(cls, parts: Sequence["Panel"]) -> Self:
         """Panels of the same assets, one after another."""
         fields = ((part.times, part.ends, part.closes, part.traded) for part in parts)
-        return cls(parts[0].assets, *map(np.concatenate, zip(*fields, strict=True)))
+        times, ends, closes, traded = map(np.concatenate, zip(*fields, strict=True))
+        return cls(parts[0].assets, times, ends, closes, traded)
 
     def __len__(self) -> int:
         return len(self.times)
 
     def __getitem__(self, rows: slice) -> "Panel":
-        return Panel(self.assets, self.times[rows], self.ends[rows], self.closes[rows], self.traded[rows])
+        cells = self.times[rows], self.ends[rows], self.closes[rows], self.traded[rows]
+        return Panel(self.assets, *cells, self.watchlists)
 
     def __iter__(self) -> Iterator[Bar]:
         return map(Bar, self.times.tolist(), self.ends.tolist(), self.closes, self.traded)
@@ -53,7 +61,14 @@ class Panel:
         columns = [column_of[assets[place]] for place in places]
         chosen = Panel.blank(assets, self.times, self.ends)
         chosen.closes[:, places], chosen.traded[:, places] = self.closes[:, columns], self.traded[:, columns]
-        return chosen
+        return replace(chosen, watchlists=self.watchlists)
+
+    def watched_from(self) -> dict[int, tuple[str, ...]]:
+        """The first row and each at which the watchlist changes, with its list. The oldest covers earlier rows."""
+        rows = np.searchsorted(self.times, list(self.watchlists)).tolist()
+        by_row = {0: next(iter(self.watchlists.values()), self.assets)}
+        by_row |= {row: assets for row, assets in zip(rows, self.watchlists.values(), strict=True) if row < len(self)}
+        return dict(next(run) for _, run in groupby(by_row.items(), key=lambda change: set(change[1])))
 
     def between(self, start: int | None, end: int | None) -> "Panel":
         """The bars that open from `start` and before `end`."""

@@ -20,6 +20,7 @@ From = Annotated[
     str | None, Parameter(name="--from", help="The first bar's open, UTC, as 2021-05-19 or 2021-05-19T13:00.")
 ]
 To = Annotated[str | None, Parameter(name="--to", help="Use only bars that open before this, UTC.")]
+Closes = Annotated[bool, Parameter(help="Add no columns for a replay's sake.")]
 FileHints = Annotated[Hints | None, Parameter(name="*", group="Reading files")]
 
 

@@ -7,7 +7,8 @@ from lockstep.bars.panel import Panel
 from lockstep.cli.file_options import say
 from lockstep.files.hints import Hints
 from lockstep.files.read import read_files
-from lockstep.offline.setup import bar_of, levels_of, own_assets
+from lockstep.offline.columns import own_assets, with_stand_ins
+from lockstep.offline.setup import bar_of, levels_of, nearest_monitor
 from lockstep.settings.root import Settings
 from lockstep.wording import some_of
 
@@ -22,14 +23,25 @@ class Inputs:
         self.notes: list[str] = []
         self.panel = self._read(self._hints.bar)
 
-    def panel_for(self, name: str | None) -> Panel:
+    def bars_for(self, name: str | None) -> Panel:
         """All the bars; or, for a named monitor, its own assets, gathered into its own bars if those are longer."""
-        if name is None:
-            return self.panel
+        return self.panel if name is None else self._own(self._own_bars(name), name)
+
+    def panel_for(self, name: str | None) -> Panel:
+        """The same, with a column for each holding that they can price."""
+        panel = self.panel if name is None else self._own_bars(name)
+        panel, notes = with_stand_ins(panel, self._settings.monitors[name or nearest_monitor(panel, self._settings)])
+        self._note(notes)
+        return panel if name is None else self._own(panel, name)
+
+    def _own_bars(self, name: str) -> Panel:
         monitor, bar = self._settings.monitors[name], bar_of(self.panel)
         own_bars = monitor.sampling != "clock" or (monitor.bar > bar and monitor.bar % bar == 0)
         rule = str(monitor.bar_rule).removesuffix(" time")
-        panel, missing = own_assets(self._read(rule) if own_bars and not self._hints.bar else self.panel, name, monitor)
+        return self._read(rule) if own_bars and not self._hints.bar else self.panel
+
+    def _own(self, panel: Panel, name: str) -> Panel:
+        panel, missing = own_assets(panel, name, self._settings.monitors[name])
         if missing:
             self._note([f"Monitor {name!r} lists assets that the files lack: {some_of(missing)}."])
         return panel

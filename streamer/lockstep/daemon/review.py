@@ -1,13 +1,14 @@
 """A monitor's stored choice of assets, and its weekly review."""
 
 import asyncio
+from dataclasses import asdict
 from functools import partial
 
 import structlog
 
 from lockstep.feeds.context import FeedContext
 from lockstep.feeds.failures import RequestFailed
-from lockstep.feeds.watchlist import choose_assets
+from lockstep.feeds.watchlist import NO_CHOICE, Choice, choose_assets
 from lockstep.store.bars import series_name
 from lockstep.store.store import Store
 from lockstep.times import DAY, HOUR, WEEK
@@ -22,29 +23,31 @@ def _next_monday(time: int) -> int:
 
 class Watchlist:
     def __init__(self, context: FeedContext, store: Store) -> None:
-        self.assets: list[str] = []
+        self.choice = NO_CHOICE
         self._context = context
         self._store = store
         self._series = series_name(context.name, context.settings)
-        settings = context.settings
-        skipped = sorted({*settings.members.pegged, *settings.members.wrapped})
-        self._basis = [sorted(settings.assets), sorted(settings.holdings), settings.top, skipped]
+        settings, members = context.settings, context.settings.members
+        self._named = [sorted(settings.assets), sorted(settings.holdings), settings.top]
+        self._basis = [*self._named, sorted({*members.pegged, *members.wrapped}), sorted(members.stocks)]
         self._due = 0
 
     async def load(self) -> None:
-        """Take up the stored choice, which needs no exchange, unless the settings that made it have changed."""
-        stored = await asyncio.to_thread(self._store.read, self._series, "watchlist")
-        if stored and stored["basis"] == self._basis:
-            self.assets, self._due = stored["assets"], stored["due"]
+        """Take up the stored choice, which needs no exchange, unless the settings now name other assets."""
+        if stored := await asyncio.to_thread(self._store.read, self._series, "watchlist"):
+            self.choice = Choice(stored["assets"], stored.get("stocks", {}), stored.get("cleared", []))
+        if stored and stored["basis"][: len(self._named)] == self._named:
+            # Changed lists of what to pass over, as an upgrade may bring, only make a review due.
+            self._due = stored["due"] if stored["basis"] == self._basis else 0
         else:
-            choose = partial(choose_assets, self._context, stored["assets"] if stored else ())
+            choose = partial(choose_assets, self._context, self.choice)
             await self._save(await self._context.keep_trying(choose), self._context.clock.now())
 
     async def review(self, time: int) -> bool:
         """Choose again if a Monday has begun by bar time `time`. True if the assets have changed."""
         if time < self._due:
             return False
-        before = self.assets
+        before = self.choice
         try:
             # Many halts at once are likelier to be maintenance than delistings, unless they outlast the Monday.
             on_monday = _next_monday(time) - time > WEEK - DAY
@@ -52,12 +55,12 @@ class Watchlist:
         except RequestFailed as failure:
             log.warning(f"The weekly review of assets is put off for an hour. {failure}", monitor=self._context.name)
             self._due = time + HOUR
-        if self.assets != before:
-            added, removed = sorted({*self.assets} - {*before}), sorted({*before} - {*self.assets})
-            log.info("assets changed", monitor=self._context.name, added=added, removed=removed)
-        return self.assets != before
+        old, new = {*before.assets}, {*self.choice.assets}
+        if new != old:
+            log.info("assets changed", monitor=self._context.name, added=sorted(new - old), removed=sorted(old - new))
+        return new != old
 
-    async def _save(self, assets: list[str], time: int) -> None:
-        self.assets, self._due = assets, _next_monday(time)
-        document = {"basis": self._basis, "assets": assets, "due": self._due}
+    async def _save(self, choice: Choice, time: int) -> None:
+        self.choice, self._due = choice, _next_monday(time) if choice.complete else min(_next_monday(time), time + DAY)
+        document = {"basis": self._basis, "due": self._due, **asdict(choice)}
         await asyncio.to_thread(self._store.write, self._series, "watchlist", document)

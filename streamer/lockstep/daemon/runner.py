@@ -47,7 +47,7 @@ class Runner:
         try:
             await self._watchlist.load()
             while True:
-                await self._watch(self._watchlist.assets)
+                await self._watch(self._watchlist.choice.assets)
                 # A monitor's parts refer to one another, so its windows would otherwise linger for weeks.
                 await self._off_loop(gc.collect)
         finally:
@@ -59,7 +59,7 @@ class Runner:
     async def _watch(self, assets: Sequence[str]) -> None:
         """Follow these assets until the watchlist changes. Taking up the new one is then the same as a restart."""
         context, status = self._context, self._status
-        log.info("watching", monitor=context.name, exchange=context.home, assets=len(assets))
+        log.info("watching", monitor=context.name, exchange=str(context.home), assets=len(assets))
         status.catching_up = True
         status.feed.forget_problems()
         columns = (*assets, *context.settings.nonlinear.dvol_columns)
@@ -110,7 +110,7 @@ class Runner:
             for chunk in panel.chunks(_CHUNK):
                 await self._off_loop(partial(worker.take, chunk, newest=chunk.times[-1] == panel.times[-1]))
                 advance(len(chunk))
-        await self._off_loop(worker.publish)
+        await self._publish(worker)
         if status.catching_up and status.phase == "live":
             status.catching_up = False
             log.info("live", monitor=status.name)
@@ -119,4 +119,7 @@ class Runner:
         while True:
             await asyncio.sleep(0.5)
             if worker.has_slow_results and not self._status.catching_up:
-                await self._off_loop(worker.publish)
+                await self._publish(worker)
+
+    async def _publish(self, worker: Worker) -> None:
+        await self._off_loop(partial(worker.publish, self._watchlist.choice.stocks))

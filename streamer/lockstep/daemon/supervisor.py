@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, aclosing
 import structlog
 
 from lockstep.daemon.runner import Runner
+from lockstep.daemon.unwatched import never_watched
 from lockstep.errors import UserError
 from lockstep.feeds.context import FeedContext
 from lockstep.feeds.exchange import Exchanges
@@ -35,6 +36,9 @@ async def run_monitors(settings: Settings, store: Store, board: Board) -> None:
         for name, status in board.monitors.items():
             context = FeedContext(name, settings.monitors[name], exchanges, status.feed)
             check_monitor(context)
+            # Not worth leaving the market unwatched for. `lockstep check` refuses it.
+            for missing in never_watched(context.settings):
+                log.warning(str(missing), monitor=name)
             runners[name] = Runner(context, store, status, slow_lane)
         async with asyncio.TaskGroup() as group:
             for name, runner in runners.items():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 
 import structlog
+from msgspec.structs import replace
 
 from lockstep.bars.panel import Panel
 from lockstep.monitor.monitor import Monitor
@@ -53,7 +54,7 @@ class Worker:
         if newest and steps[-1].time == self.monitor.market.time:
             steps[-1].readings |= self.monitor.readings()
         live, state = not self._status.catching_up, self.monitor.state()
-        self._store.commit(self._status.series, steps, state, live)
+        self._store.commit(self._status.series, steps, state, live, self.monitor.market.assets)
         self._until_pruning -= len(panel)
         if newest and self._until_pruning <= 0:
             needed = max(self.monitor.bars_to_resume(state), self.monitor.bars_to_backfill)
@@ -63,14 +64,18 @@ class Worker:
             for alert in step.alerts:
                 self._log(alert, live)
 
-    def publish(self) -> None:
-        """Show the monitor as it stands, with the slow results that are in, and start the slow work now due."""
+    def publish(self, passed_over: dict[str, str]) -> None:
+        """Show the monitor as it stands, with the slow results that are in, and start the slow work now due.
+
+        `passed_over` gives the reason for each asset that was kept off the watchlist.
+        """
         if not self.monitor.market.count:
             return
         for job, future in [pair for pair in self._slow_jobs if pair[1].done()]:
             self._slow_jobs.remove((job, future))
             self.monitor.accept(job, future.result)
-        self._status.snapshot = snapshot = self.monitor.snapshot()
+        snapshot = self.monitor.snapshot()
+        self._status.snapshot = replace(snapshot, excluded=passed_over | snapshot.excluded)
         if not self._published:
             self._published = True
             self._store.alerts.close_orphans(snapshot, to_datetime(self.monitor.market.end))

@@ -1,4 +1,4 @@
-"""A ccxt client set up for public spot data."""
+"""A ccxt client set up for public data."""
 
 import difflib
 from typing import Any
@@ -6,8 +6,12 @@ from typing import Any
 import ccxt.async_support
 import ccxt.pro
 
+from lockstep.assets.identity import Segment
 from lockstep.errors import UserError
 from lockstep.settings.exchange import ExchangeSettings
+
+# What ccxt calls each exchange's linear perpetuals. Others count volume in ways that have not been checked.
+PERPETUALS = {"binance": "linear", "bybit": "linear", "okx": "swap"}
 
 
 def require_known(name: str) -> None:
@@ -18,12 +22,19 @@ def require_known(name: str) -> None:
         )
 
 
-def open_exchange(name: str, settings: ExchangeSettings, streaming: bool = False) -> Any:
+def open_exchange(segment: Segment, settings: ExchangeSettings, streaming: bool = False) -> Any:
     """Makes no request. The caller closes it."""
-    require_known(name)
-    client = getattr(ccxt.pro if streaming else ccxt.async_support, name)(
-        {"timeout_on_exit": 0, "options": {"defaultType": "spot", "fetchMarkets": {"types": ["spot"]}}}
-    )
+    require_known(name := segment.exchange)
+    # A client knows one kind of market only, as a perpetual may have the same id as its spot pair.
+    options: dict[str, Any] = {"defaultType": "spot", "fetchMarkets": {"types": ["spot"]}}
+    if segment.perpetual:
+        if name not in PERPETUALS:
+            raise UserError(
+                f"Perpetuals are read from {', '.join(PERPETUALS)}, and not from {name}. "
+                'Name one of those, as in "okx:BTC/USDT:USDT".'
+            )
+        options = {"defaultType": "swap", "defaultSubType": "linear", "fetchMarkets": {"types": [PERPETUALS[name]]}}
+    client = getattr(ccxt.pro if streaming else ccxt.async_support, name)({"timeout_on_exit": 0, "options": options})
     if name == "binance":
         # The market-data hosts need no key and are open in more countries.
         client.urls["api"]["public"] = "https://data-api.binance.vision/api/v3"

@@ -6,13 +6,13 @@ from typing import TypeVar
 
 import structlog
 
+from lockstep.assets.identity import Asset, Segment
 from lockstep.bars.panel import Panel
 from lockstep.clock import Clock
 from lockstep.errors import UserError
 from lockstep.feeds.dvol import DvolFeed
 from lockstep.feeds.exchange import Exchange, Exchanges
 from lockstep.feeds.failures import RequestFailed, Retries
-from lockstep.feeds.listing import Listing
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.status.feed import FeedHealth
 from lockstep.times import SECOND, format_duration
@@ -38,16 +38,16 @@ class FeedContext:
     def clock(self) -> Clock:
         return self.exchanges.clock
 
-    def listing(self, asset: str) -> Listing:
-        return Listing.parse(asset, self.settings)
+    def asset(self, name: str) -> Asset:
+        return self.settings.home.asset(name)
 
     def exchanges_used(self) -> list[Exchange]:
-        names = {self.listing(asset).exchange for asset in (*self.settings.assets, *self.settings.holdings)}
-        return [self.exchanges[name] for name in sorted(names if self.settings.assets else {*names, self.home})]
+        named = {asset.segment for asset in self.settings.named_assets}
+        return [self.exchanges[segment] for segment in sorted(named if self.settings.assets else {*named, self.home})]
 
     @property
-    def home(self) -> str:
-        return self.settings.exchange.lower()
+    def home(self) -> Segment:
+        return self.settings.home.segment
 
     def candle_length(self, exchange: Exchange) -> int | None:
         """The longest of an exchange's candles that the monitor's bars can be put together from."""
@@ -63,14 +63,21 @@ class FeedContext:
         settings = self.settings
         if settings.bar < SECOND:
             raise UserError(f'Monitor {self.name!r}: live bars last at least a second. Set bar = "1s" or longer.')
+        for asset in settings.named_assets:
+            if asset.settle not in ("", asset.quote):
+                raise UserError(
+                    f"Monitor {self.name!r}: {asset.symbol} is an inverse or a dated contract, and only linear "
+                    f"perpetuals can be watched. Name one such as {asset.base}/USDT:USDT."
+                )
         for exchange in self.exchanges_used():
             if settings.source == "trades" and not exchange.streams_trades:
-                raise UserError(f'ccxt cannot stream trades from {exchange.name}. Set source = "candles".')
+                raise UserError(f'ccxt cannot stream trades from {exchange.segment}. Set source = "candles".')
             if settings.source == "candles" and not self.candle_length(exchange):
                 lengths = exchange.candle_lengths()
                 fix = f"Make `bar` a multiple of {format_duration(lengths[0])}, or set" if lengths else "Set"
                 raise UserError(
-                    f'{exchange.name} has no candles for {format_duration(settings.bar)} bars. {fix} source = "trades".'
+                    f"{exchange.segment} has no candles for {format_duration(settings.bar)} bars. "
+                    f'{fix} source = "trades".'
                 )
 
     async def with_levels(self, panel: Panel) -> Panel:

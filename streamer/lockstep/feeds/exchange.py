@@ -11,6 +11,7 @@ import ccxt.pro
 import msgspec
 import numpy as np
 
+from lockstep.assets.identity import Segment
 from lockstep.backoff import backoff
 from lockstep.clock import Clock
 from lockstep.feeds.client import open_exchange, require_known
@@ -29,29 +30,38 @@ LONGEST_BACKOFF = 5 * MINUTE
 _CANDLE_LENGTHS = [seconds * SECOND for seconds in range(1, 86_401) if 86_400 % seconds == 0]
 
 
+class Pace:
+    """Turns to send a request, which an exchange's spot and perpetual markets share."""
+
+    def __init__(self) -> None:
+        self.lock = asyncio.Lock()
+        self.next_turn = 0.0
+
+
 class Exchange:
     """Each request is tried once, and raises `RequestFailed` if it fails or the exchange is being left alone."""
 
-    def __init__(self, name: str, settings: ExchangeSettings, clock: Clock) -> None:
-        self.name = name
+    def __init__(self, segment: Segment, settings: ExchangeSettings, clock: Clock, pace: Pace) -> None:
+        self.segment = segment
         self.settings = settings
         self.clock = clock
         self.skew = 0
         """How far its clock was ahead of ours when it was last asked."""
-        self.client = client = open_exchange(name, settings)
+        self.client = client = open_exchange(segment, settings)
         client.throttle = self._wait_for_turn
         client.on_rest_response = _checked_body
         client.milliseconds = self.now
-        candles = client.safe_dict(client.safe_dict(client.features, "spot"), "fetchOHLCV")
-        self.page_size = int(client.safe_integer(candles, "limit") or 100)
-        self._turn = asyncio.Lock()
-        self._next_turn = 0.0
+        features = client.features["swap"]["linear"] if segment.perpetual else client.safe_dict(client.features, "spot")
+        self.page_size = int(client.safe_integer(client.safe_dict(features, "fetchOHLCV"), "limit") or 100)
+        self._pace = pace
+        self._sent = 0
         self._failures = self._rests = self._resting_until = 0
         self._resting_for = ""
 
     @property
     def streams_trades(self) -> bool:
-        return self.name in ccxt.pro.exchanges and bool(getattr(ccxt.pro, self.name)().has.get("watchTrades"))
+        name = self.segment.exchange
+        return name in ccxt.pro.exchanges and bool(getattr(ccxt.pro, name)().has.get("watchTrades"))
 
     def now(self) -> int:
         """Its time, without asking."""
@@ -73,23 +83,29 @@ class Exchange:
         return await self._ask(measure)
 
     async def markets(self, reload: bool = False) -> dict[str, Any]:
-        """Spot markets by ccxt symbol, halted and delisted ones included."""
+        """Its markets by ccxt symbol, halted and delisted ones included."""
 
         async def load() -> dict[str, Any]:
             # ccxt gives all callers one future, so cancelling one monitor's wait would cancel another's.
             markets = await asyncio.shield(self.client.load_markets(reload or self.client.markets == {}))
             if not markets:
                 raise Nonsense("lists no markets")
-            return {symbol: market for symbol, market in markets.items() if market["spot"]}
+            kinds = ("swap", "linear") if self.segment.perpetual else ("spot",)
+            return {symbol: market for symbol, market in markets.items() if all(map(market.get, kinds))}
 
         return await self._ask(load)
+
+    def contract_size(self, symbol: str) -> float:
+        """Coins in one unit of a trade's or a ticker's amount. OKX counts its perpetuals in contracts."""
+        return float(self.client.markets.get(symbol, {}).get("contractSize") or 1)
 
     async def traded_values(self) -> dict[str, float]:
         """Each symbol's trade over the last day, in its quote currency."""
 
         async def load() -> dict[str, float]:
             values = {
-                symbol: ticker["quoteVolume"] or (ticker["baseVolume"] or 0.0) * (ticker["last"] or 0.0)
+                symbol: ticker["quoteVolume"]
+                or (ticker["baseVolume"] or 0.0) * self.contract_size(symbol) * (ticker["last"] or 0.0)
                 for symbol, ticker in (await self.client.fetch_tickers()).items()
             }
             if not any(values.values()):
@@ -118,7 +134,7 @@ class Exchange:
         return await self._ask(load)
 
     async def _ask(self, request: Callable[[], Awaitable[Reply]]) -> Reply:
-        turn = self._next_turn
+        sent = self._sent
         try:
             reply = await request()
         except RequestFailed:
@@ -126,13 +142,13 @@ class Exchange:
         except Exception as error:
             # Not only ccxt's own errors: given a reply of the wrong shape, its parsers raise anything.
             raise self.failed(error) from None
-        if self._next_turn != turn and self.clock.now() >= self._resting_until:
+        if self._sent != sent and self.clock.now() >= self._resting_until:
             self._failures = self._rests = 0
         return reply
 
     def failed(self, error: Exception) -> RequestFailed:
         """Count a failure, and leave the exchange alone for as long as it calls for."""
-        failure, now = explain(self.name, error), self.clock.now()
+        failure, now = explain(self.segment, error), self.clock.now()
         self._failures += 1
         if self._failures >= _FAILURES_BEFORE_REST and now >= self._resting_until:
             self._rests += 1
@@ -145,12 +161,13 @@ class Exchange:
         """Replaces ccxt's throttle, which uses the whole allowance and sends what it has queued into a ban."""
         rate = self.settings.requests_per_second
         gap = 1 / rate if rate else max(0.1, 2 * (cost or 1) * self.client.rateLimit / SECOND)
-        async with self._turn:
-            if (wait := self._next_turn - time.monotonic()) > 0.001:
+        async with self._pace.lock:
+            if (wait := self._pace.next_turn - time.monotonic()) > 0.001:
                 await asyncio.sleep(wait)
             if (rest := self._resting_until - self.clock.now()) > 0:
                 raise RequestFailed(self._resting_for, rest, sent=False)
-            self._next_turn = max(self._next_turn, time.monotonic()) + gap
+            self._pace.next_turn = max(self._pace.next_turn, time.monotonic()) + gap
+            self._sent += 1
 
 
 def _checked_body(
@@ -167,8 +184,8 @@ def _checked_body(
     return body.strip()
 
 
-class Exchanges(dict[str, Exchange]):
-    """Opens each exchange when it is first asked for."""
+class Exchanges(dict[Segment, Exchange]):
+    """Opens each exchange's spot or perpetual market when it is first asked for."""
 
     def __init__(self, settings: Mapping[str, ExchangeSettings], clock: Clock) -> None:
         super().__init__()
@@ -177,16 +194,18 @@ class Exchanges(dict[str, Exchange]):
             require_known(name)
         self.clock = clock
         self._settings = defaultdict(ExchangeSettings, settings)
+        self._paces: dict[str, Pace] = defaultdict(Pace)
         self._plain: dict[str, Any] = {}
 
     def plain_client(self, name: str) -> Any:
         """ccxt's client as it comes, for a caller that handles its errors."""
         if name not in self._plain:
-            self._plain[name] = open_exchange(name, self._settings[name])
+            self._plain[name] = open_exchange(Segment(name), self._settings[name])
         return self._plain[name]
 
-    def __missing__(self, name: str) -> Exchange:
-        return self.setdefault(name, Exchange(name, self._settings[name], self.clock))
+    def __missing__(self, segment: Segment) -> Exchange:
+        name = segment.exchange
+        return self.setdefault(segment, Exchange(segment, self._settings[name], self.clock, self._paces[name]))
 
     async def aclose(self) -> None:
         for client in (*(exchange.client for exchange in self.values()), *self._plain.values()):

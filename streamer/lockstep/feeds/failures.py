@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import ccxt
 
+from lockstep.assets.identity import Segment
 from lockstep.backoff import backoff
 from lockstep.clock import Clock
 from lockstep.errors import UserError
+from lockstep.feeds.client import PERPETUALS
 from lockstep.times import DAY, HOUR, MINUTE, SECOND
 
 REFUSALS = (403, 418, 429, 451)
@@ -41,29 +43,35 @@ class RequestFailed(Exception):
         return self.problem
 
 
-def explain(exchange: str, error: Exception) -> RequestFailed:
+def explain(exchange: Segment, error: Exception) -> RequestFailed:
     if isinstance(error, Refused) and error.status in (403, 451):
-        others = " or ".join(f'"{name}" with quote = "{q}"' for name, q in _ALTERNATIVES.items() if name != exchange)
         cause = "does not serve this region" if error.status == 451 else "blocks this region or this address"
         rest = max(error.retry_after, HOUR if error.status == 451 else 15 * MINUTE)
-        return RequestFailed(f"{exchange} {cause} ({error}). In the config, set exchange = {others}.", rest)
+        return RequestFailed(f"{exchange} {cause} ({error}). In the config, {_elsewhere(exchange)}.", rest)
     if isinstance(error, Refused | ccxt.DDoSProtection | ccxt.RateLimitExceeded):
         banned = getattr(error, "status", None) == 418
         return RequestFailed(
             f"{exchange} {'has banned this address for' if banned else 'reports'} too many requests. If nothing else "
-            f"here uses it, lower exchanges.{exchange}.requests_per_second.",
+            f"here uses it, lower exchanges.{exchange.exchange}.requests_per_second.",
             getattr(error, "retry_after", 0) or (10 * MINUTE if banned else MINUTE),
         )
     if isinstance(error, Nonsense):
         return RequestFailed(f"{exchange} {error}.")
     if isinstance(error, ccxt.ExchangeError):
         # Without addresses, as the `url` setting may hold a password.
-        said = " ".join(re.sub(r"\S+://\S+", "", str(error).removeprefix(exchange)).split())[:160]
+        said = " ".join(re.sub(r"\S+://\S+", "", str(error).removeprefix(exchange.exchange)).split())[:160]
         return RequestFailed(f"{exchange} rejects a request ({type(error).__name__}: {said}).")
     return RequestFailed(
         f"Cannot reach {exchange} ({type(error).__name__}). Check the network. "
         "To see Lockstep work without an exchange, run `lockstep demo`."
     )
+
+
+def _elsewhere(blocked: Segment) -> str:
+    if blocked.perpetual:
+        return "take perpetuals from " + " or ".join(name for name in PERPETUALS if name != blocked.exchange)
+    others = (f'"{name}" with quote = "{quote}"' for name, quote in _ALTERNATIVES.items() if name != blocked.exchange)
+    return "set exchange = " + " or ".join(others)
 
 
 class Retries:

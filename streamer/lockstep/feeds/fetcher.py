@@ -47,7 +47,7 @@ class CandleFetcher:
     def __init__(self, context: FeedContext, assets: Sequence[str]) -> None:
         self.context = context
         self.assets = tuple(assets)
-        self._shares = Counter(context.listing(asset).exchange for asset in assets)
+        self._shares = Counter(context.asset(asset).segment for asset in assets)
         self._given_up: set[str] = set()
 
     async def now(self) -> int:
@@ -61,14 +61,14 @@ class CandleFetcher:
 
     async def _ask_time(self) -> int:
         context, times, missing = self.context, [], 0
-        for name, share in self._shares.items():
+        for segment, share in self._shares.items():
             try:
-                times.append(await context.exchanges[name].time())
+                times.append(await context.exchanges[segment].time())
             except RequestFailed:
                 missing += share
                 if 2 * missing > len(self.assets):
                     raise
-        context.health.skew_seconds = min(context.exchanges[name].skew for name in self._shares) / SECOND
+        context.health.skew_seconds = min(context.exchanges[segment].skew for segment in self._shares) / SECOND
         return min(times)
 
     async def fetch(
@@ -121,9 +121,9 @@ class CandleFetcher:
     async def _give_up_on(self, assets: set[str]) -> None:
         """They are not waited for again until they have answered."""
         # Not every exchange says plainly that a symbol is gone, but its list of markets does.
-        for name in {self.context.listing(asset).exchange for asset in assets - self._given_up}:
+        for segment in {self.context.asset(asset).segment for asset in assets - self._given_up}:
             with suppress(RequestFailed):
-                await self.context.exchanges[name].markets(reload=True)
+                await self.context.exchanges[segment].markets(reload=True)
         self._given_up |= assets
 
     async def _only_these_fail(self, assets: set[str]) -> bool:

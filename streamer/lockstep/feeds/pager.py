@@ -11,8 +11,8 @@ class Pager:
     def __init__(self, context: FeedContext, panel: Panel, column: int) -> None:
         self._context, self._panel, self._column = context, panel, column
         self.asset = panel.assets[column]
-        self._listing = context.listing(self.asset)
-        self._exchange = context.exchanges[self._listing.exchange]
+        asset = context.asset(self.asset)
+        self._symbol, self._exchange = asset.symbol, context.exchanges[asset.segment]
         self._grid: CandleGrid | None = None
         self._since = 0
 
@@ -27,7 +27,7 @@ class Pager:
         since = self._since or grid.start
         while since < grid.end:
             count = min(exchange.page_size, (grid.end - since) // grid.length)
-            rows = await exchange.candles(self._listing.symbol, grid.length, since, count)
+            rows = await exchange.candles(self._symbol, grid.length, since, count)
             newest = grid.add(rows, exchange.now())
             if newest is not None and newest >= since:
                 self._since = since = newest + grid.length

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ from lockstep.files.numbers import NumberReader, looks_like_number
 from lockstep.files.stamps import is_rounded, looks_like_time
 from lockstep.files.table import HEAD_ROWS, NoTable, Table
 from lockstep.files.vocabulary import find, plain
+from lockstep.files.watched import watched_column
 
 _LETTERS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume"}
 _FIELD = r"adj[ ._]?close|adjusted|close|price|open|high|low|volume"
@@ -43,14 +44,25 @@ class Layout:
     quotes: list[Quote]
     may_be_trades: bool = False
     text_columns: Sequence[str] = ()
+    watched: int | None = None
+    """The column of a live run's watchlists."""
+    named_by_lockstep: bool = False
 
 
 def find_layout(table: Table, numbers: NumberReader, hints: Hints) -> Layout:
+    watched = watched_column(table)
+    layout = _layout(table, numbers, hints, watched)
+    return layout if watched is None else replace(layout, watched=watched, named_by_lockstep=True)
+
+
+def _layout(table: Table, numbers: NumberReader, hints: Hints, watched: int | None) -> Layout:
     names = [plain(name) for name in table.names]
     if set("ohlc") <= set(names) and len(names) < 16:
         names = [_LETTERS.get(name, name) for name in names]
     time, clock = _time_columns(table, names, hints)
-    rest = [column for column in range(table.width) if column not in (time, clock)]
+    rest = [column for column in range(table.width) if column not in (time, clock, watched)]
+    if not hints.price_column and (quotes := _closes_with_traded_values(table, rest)):
+        return Layout("wide", time, clock, None, quotes, named_by_lockstep=True)
     if not hints.price_column and (quotes := _quotes_by_asset(table, rest)):
         return Layout("wide", time, clock, None, quotes)
     fields = {column: names[column] for column in rest}
@@ -179,6 +191,22 @@ def _asset_and_field(name: str) -> tuple[str, str] | None:
         if match := re.fullmatch(pattern, name, re.IGNORECASE):
             return match["asset"], plain(match["field"])
     return None
+
+
+def _closes_with_traded_values(table: Table, columns: list[int]) -> list[Quote]:
+    """The quotes of a wide table as `lockstep download` writes it, from which columns may since have been deleted."""
+    names = {column: table.names[column].strip() for column in columns if table.names[column].strip()}
+    volumes = {
+        name[: -len(words.TRADED_SUFFIX)].casefold(): column
+        for column, name in names.items()
+        if name.lower().endswith(words.TRADED_SUFFIX)
+    }
+    quotes = [
+        Quote(column, name, volume=volumes.get(name.casefold()), volume_is_value=True)
+        for column, name in names.items()
+        if column not in volumes.values() and not _is_bookkeeping(table, column, plain(name))
+    ]
+    return quotes if any(quote.volume is not None for quote in quotes) else []
 
 
 def _quotes_by_asset(table: Table, columns: list[int]) -> list[Quote]:

@@ -46,14 +46,15 @@ def _is_quoted(tokens: list[str], at: int) -> bool:
     return at + 1 < len(tokens) and tokens[at + 1] in QUOTES
 
 
-def asset_names(written: Iterable[str], keep: Sequence[str] = ()) -> dict[str, str]:
+def asset_names(written: Iterable[str], keep: Sequence[str] = (), own: Sequence[str] = ()) -> dict[str, str]:
     """The asset that each spelling stands for. Names in `keep`, and any that are not understood, stay as written.
 
     Pairs lose the commonest quote currency, with all dollars counted as one. Other pairs keep theirs, as in
     ETH/BTC, and so does a pair of two currencies, or EURUSD would be taken for a token pegged to the euro.
+    Lockstep's `own` names lose only what a spreadsheet needed.
     """
     tidied = {name: name if name in keep else _tidy(name) for name in written}
-    names = _understood(list(dict.fromkeys(tidied.values())), keep)
+    names = _understood(list(dict.fromkeys(tidied.values())), {*keep, *map(_tidy, own)})
     return {name: names[tidy] for name, tidy in tidied.items()}
 
 
@@ -64,7 +65,7 @@ def _tidy(name: str) -> str:
     return re.sub(r"^'(?=\s*[=+@-])|(?<=\w)\.$", "", shown)
 
 
-def _understood(spellings: list[str], keep: Sequence[str]) -> dict[str, str]:
+def _understood(spellings: list[str], keep: set[str]) -> dict[str, str]:
     pairs = _read_as_pairs([name for name in spellings if name not in keep], len(spellings))
     tickers = any(name.upper() in FAMILIAR or read_name(name).of_currencies for name in spellings)
     found = {name: name if name in keep else _plain(name, tickers) for name in spellings if name not in pairs}

@@ -53,20 +53,30 @@ def read_files(paths: Sequence[Path], hints: Hints = NO_HINTS, levels: Sequence[
         )
     if passed_over:
         account.say(f"Not price files, and so left out: {some_of(passed_over)}.")
-    names = asset_names((series.asset for sheet in sheets + volumes for series in sheet.series), levels)
+    own = [series.asset for sheet in sheets if sheet.named_by_lockstep for series in sheet.series]
+    names = asset_names((series.asset for sheet in sheets + volumes for series in sheet.series), levels, own)
     if renamed := [f"{written} is {name}" for written, name in names.items() if written != name]:
         account.say(f"Names: {some_of(renamed, 4)}.")
     panel = align([_renamed(sheet, names) for sheet in sheets], hints, account)
     if volumes:
         _add_volumes(panel, [_renamed(sheet, names) for sheet in volumes], hints, account)
-    return PricesRead(panel, account.sentences(panel))
+    return PricesRead(_with_watchlists(panel, sheets, names), account.sentences(panel))
 
 
 def read_table(table: Table, hints: Hints, levels: Sequence[str] = ()) -> PricesRead:
     """A table that is already in memory. Its assets keep their names."""
     account = Account()
-    panel = align([read_sheet(table, "price", hints, levels, account)], hints, account)
-    return PricesRead(panel, account.sentences(panel))
+    sheets = [read_sheet(table, "price", hints, levels, account)]
+    panel = align(sheets, hints, account)
+    return PricesRead(_with_watchlists(panel, sheets, {}), account.sentences(panel))
+
+
+def _with_watchlists(panel: Panel, sheets: Sequence[Sheet], names: dict[str, str]) -> Panel:
+    """The assets of other files, given beside a live run's, are watched throughout."""
+    lists = dict(sorted(change for sheet in sheets for change in sheet.watchlists.items()))
+    given = [series.asset for sheet in sheets if not sheet.watchlists for series in sheet.series]
+    added = [names.get(asset, asset) for asset in given]
+    return replace(panel, watchlists={time: tuple(dict.fromkeys((*assets, *added))) for time, assets in lists.items()})
 
 
 def _renamed(sheet: Sheet, names: dict[str, str]) -> Sheet:

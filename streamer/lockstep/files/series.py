@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from lockstep.bars.panel import Watchlists
 from lockstep.files import vocabulary as words
 from lockstep.files.account import Account
 from lockstep.files.cadence import distinct
@@ -16,6 +17,7 @@ from lockstep.files.numbers import NumberReader
 from lockstep.files.stamps import read_stamps
 from lockstep.files.table import NoTable, Table
 from lockstep.files.vocabulary import plain
+from lockstep.files.watched import read_watchlists
 from lockstep_core.arrays import Bools, Floats, Ints
 
 _KINDS = {"wide": "a column for each asset", "long": "assets named in column {asset}", "single": "one asset"}
@@ -62,6 +64,8 @@ class Sheet:
     may_be_trades: bool
     stamped_at_close: bool
     wide: bool
+    watchlists: Watchlists
+    named_by_lockstep: bool
 
 
 def read_sheet(
@@ -94,6 +98,8 @@ def read_sheet(
         layout.may_be_trades,
         hints.stamps == "close" if hints.stamps else plain(table.names[layout.time]) in words.CLOSE_TIME,
         layout.kind == "wide",
+        {} if layout.watched is None else read_watchlists(table, layout.watched, times),
+        layout.named_by_lockstep,
     )
     account.describe(table, _description(table, layout, stamps.said))
     return sheet
@@ -201,6 +207,8 @@ def _description(table: Table, layout: Layout, said: list[str]) -> str:
     ]
     if layout.kind != "wide" or table.tickers:
         parts.append(f"prices from column {table.title(layout.quotes[0].close)}")
+    if layout.watched is not None:
+        parts.append(f"the live run's lists of assets from column {table.title(layout.watched)}")
     if layout.text_columns:
         parts.append(f"left out the text in column {', '.join(layout.text_columns[:8])}")
     return "; ".join(parts)

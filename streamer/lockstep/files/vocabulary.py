@@ -35,6 +35,9 @@ VAGUE_ASSET = _words("code name currency market slug coinid id series variable s
 """These name the asset only in a table that has several."""
 COUNTER = _words("index unnamed0 id sno no row n indexlevel0")
 
+TRADED_SUFFIX = " quote_volume"
+"""Follows an asset's name over its traded values, in the wide files that Lockstep writes."""
+
 
 def plain(name: str) -> str:
     """A column's name without case, accents, punctuation, a leading number or a unit in brackets."""

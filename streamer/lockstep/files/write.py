@@ -8,6 +8,9 @@ import numpy as np
 import polars as pl
 
 from lockstep.bars.panel import Panel
+from lockstep.files.names import asset_names
+from lockstep.files.vocabulary import TRADED_SUFFIX
+from lockstep.files.watched import WATCHED, as_cell
 from lockstep.times import format_time
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -25,25 +28,46 @@ def write_header(file: TextIO, names: Iterable[str]) -> None:
     csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL).writerow(cells)
 
 
-def write_wide(panel: Panel, file: TextIO) -> None:
-    """Each bar's open in UTC, then each asset's close to full precision, empty where it is unknown."""
-    write_header(file, ("time", *panel.assets))
-    for times, chunk in _pieces(panel):
-        closes = pl.from_numpy(chunk.closes, orient="row").fill_nan(None)
-        file.write(closes.insert_column(0, times).write_csv(include_header=False))
+def needs_more_than_closes(panel: Panel) -> bool:
+    """Whether a live run's closes would be read back as other assets than it watched, or under other names."""
+    lists = panel.watched_from().values()
+    renamed = any(written != name for written, name in asset_names(panel.assets).items())
+    return bool(panel.watchlists) and (renamed or any(set(assets) != set(panel.assets) for assets in lists))
 
 
-def write_long(panel: Panel, file: TextIO) -> None:
-    """A row for each known close, with the bar's traded value."""
-    write_header(file, ("time", "asset", "close", "quote_volume"))
+def write_wide(panel: Panel, file: TextIO, traded: bool = False, watched: bool = False) -> None:
+    """Each bar's open in UTC, then each asset's close to full precision, empty where it is unknown.
+
+    After those come each asset's `traded` values and the lists that were `watched`, if asked for.
+    """
+    volumes = [asset + TRADED_SUFFIX for asset in panel.assets] if traded else []
+    write_header(file, ("time", *panel.assets, *volumes, *[WATCHED] * watched))
+    for times, chunk, lists in _pieces(panel):
+        figures = np.hstack([chunk.closes, chunk.traded]) if traded else chunk.closes
+        cells = pl.from_numpy(figures, orient="row").fill_nan(None).insert_column(0, times)
+        file.write(cells.with_columns(*[lists] * watched).write_csv(include_header=False))
+
+
+def write_long(panel: Panel, file: TextIO, watched: bool = False) -> None:
+    """A row for each known close, with the bar's traded value, and if asked for the lists that were `watched`."""
+    write_header(file, ("time", "asset", "close", "quote_volume", *[WATCHED] * watched))
     names = pl.Series([inert(asset) for asset in panel.assets])
-    for times, chunk in _pieces(panel):
-        rows, columns = np.nonzero(~np.isnan(chunk.closes))
+    for times, chunk, lists in _pieces(panel):
+        written = ~np.isnan(chunk.closes)
+        # A list needs a row to stand in, even during an outage.
+        written[:, 0] |= watched & lists.is_not_null().to_numpy() & ~written.any(axis=1)
+        rows, columns = np.nonzero(written)
         figures = {"close": chunk.closes[rows, columns], "traded": chunk.traded[rows, columns]}
-        cells = pl.DataFrame({"time": times.gather(rows), "asset": names.gather(columns), **figures})
-        file.write(cells.fill_nan(None).write_csv(include_header=False, quote_style="non_numeric"))
+        cells = pl.DataFrame({"time": times.gather(rows), "asset": names.gather(columns), **figures}).fill_nan(None)
+        if watched:
+            cells = cells.with_columns(pl.when(pl.col("time").is_first_distinct()).then(lists.gather(rows)))
+        file.write(cells.write_csv(include_header=False, quote_style="non_numeric"))
 
 
-def _pieces(panel: Panel) -> Iterator[tuple[pl.Series, Panel]]:
+def _pieces(panel: Panel) -> Iterator[tuple[pl.Series, Panel, pl.Series]]:
+    """Each run of bars, between its times and its cells of the column of watchlists."""
+    lists = {int(panel.times[row]): as_cell(assets) for row, assets in panel.watched_from().items() if len(panel)}
     for chunk in panel.chunks(max(1, 1_000_000 // max(len(panel.assets), 1))):
-        yield pl.Series("time", list(map(format_time, chunk.times.tolist()))), chunk
+        times = chunk.times.tolist()
+        cells = pl.Series(WATCHED, list(map(lists.get, times)), pl.String)
+        yield pl.Series("time", list(map(format_time, times))), chunk, cells

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lockstep.assets.kinds import Kind
 from lockstep.monitor.market import Market
 from lockstep.snapshot.coupling import Book, Position
 from lockstep.times import YEAR
@@ -44,7 +45,7 @@ def holdings_of(market: Market, bars: int) -> Holdings:
     priced = closes > 0
     fresh, sparse = priced.any(axis=0), np.isnan(returns).mean(axis=0) > _MOST_UNKNOWN
     # A price that stands still gives unknown returns, which for a stablecoin is no fault.
-    sparse &= np.array([asset.upper() not in market.settings.members.pegged for asset in assets], bool)
+    sparse &= np.array([market.kinds[asset] is not Kind.PEGGED for asset in assets], bool)
     missing |= {assets[at]: "too short a history" for at in np.flatnonzero(sparse)}
     missing |= {assets[at]: "no recent price" for at in np.flatnonzero(~fresh)}
     kept = np.flatnonzero(fresh & ~sparse)

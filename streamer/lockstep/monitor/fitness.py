@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from lockstep.assets.kinds import Kind
 from lockstep.monitor.market import Market
 from lockstep.times import YEAR
 from lockstep_core.arrays import Floats
@@ -67,15 +68,15 @@ class Fitness:
         self.reasons |= {column: self._gap_reason(column) or UNKNOWN for column in leaving}
         return bool(leaving)
 
-    def review(self, largest_first: list[int]) -> None:
-        """Judge every asset afresh."""
+    def review(self, largest_first: list[int], stocks: dict[int, str]) -> None:
+        """Judge every asset afresh. `stocks` are left out for the reasons given."""
         returns = np.nan_to_num(self.market.returns.last(self.window).astype(np.float32), copy=False)
         volatility = np.sqrt(np.einsum("ti,ti->i", returns, returns) / self._years())
         zero_share = self.zero_share()
         reasons = {}
         for column, asset in enumerate(self.market.assets):
             was = self.reasons.get(column)
-            reason = self._declared_reason(asset) or self._gap_reason(column)
+            reason = self._declared_reason(asset) or stocks.get(column) or self._gap_reason(column)
             if reason and reason != STALLING:
                 reasons[column] = reason
             elif volatility[column] < _VOLATILITY[was == PEGGED]:
@@ -84,8 +85,11 @@ class Fitness:
                 reasons[column] = THIN
             elif reason:
                 reasons[column] = reason
-        # Of two near-copies the present member stays, or else the larger.
-        candidates = sorted((c for c in largest_first if c not in reasons), key=self.reasons.__contains__)
+        # Of two near-copies the monitor's own market's stays, or else the present member, or else the larger.
+        candidates = sorted(
+            (column for column in largest_first if column not in reasons),
+            key=lambda column: (self.market.assets[column] not in self.market.at_home, column in self.reasons),
+        )
         self.reasons = reasons | self._near_copies(returns[:, candidates], candidates)
 
     def _years(self) -> float:
@@ -93,9 +97,9 @@ class Fitness:
         return float(times[-1, 0] - times[0, 0] + self.market.settings.bar) / YEAR
 
     def _declared_reason(self, asset: str) -> str | None:
-        members = self.market.settings.members
-        coin = asset.partition("/")[0].rpartition(":")[2].upper()
-        return LEVEL if asset in members.levels else LISTED_AS_PEGGED if coin in members.pegged else None
+        if asset in self.market.settings.members.levels:
+            return LEVEL
+        return LISTED_AS_PEGGED if self.market.kinds[asset] is Kind.PEGGED else None
 
     def _gap_reason(self, column: int) -> str | None:
         limit = _UNKNOWN_SHARE[self.reasons.get(column) in (UNKNOWN, STALLING)] * self.bars

@@ -7,6 +7,7 @@ import numpy as np
 from lockstep.bars.panel import Bar, Panel
 from lockstep.bars.returns import LISTED_FOR, ReturnMaker
 from lockstep.settings.monitor import MonitorSettings
+from lockstep.settings.naming import named_as
 from lockstep_core.arrays import Floats
 from lockstep_core.window.ring import RingBuffer
 
@@ -19,8 +20,12 @@ class Market:
 
     def __init__(self, name: str, settings: MonitorSettings, assets: Sequence[str]) -> None:
         self.name = name
-        self.settings = settings
+        self.settings = settings = named_as(settings, assets)
         self.assets = tuple(assets)
+        home = settings.home
+        self.kinds = dict(zip(assets, map(settings.members.kinds.of, assets), strict=True))
+        self.at_home = {asset for asset in assets if home.lists(home.asset(asset))}
+        """The assets of the monitor's own exchange, quote currency and market."""
         self.count = 0
         """Returns seen since the monitor first started."""
         self.time = self.end = 0

@@ -6,6 +6,7 @@ import numpy as np
 
 from lockstep.monitor.fitness import Fitness
 from lockstep.monitor.market import Market
+from lockstep.monitor.stocks import Stocks
 from lockstep_core.arrays import Floats
 
 REVIEW_EVERY = 24
@@ -57,6 +58,7 @@ class Members:
 
     def __init__(self, market: Market) -> None:
         self.market = market
+        self._stocks = Stocks(market)
         self._fitness: dict[int, Fitness] = {}
         self._rosters: dict[str, Roster] = {}
 
@@ -80,8 +82,10 @@ class Members:
 
     def _review(self) -> None:
         largest_first = self.market.largest_first()
+        # One verdict serves every window, so the longest window's reasons hold the last.
+        stocks = self._stocks.left_out(self._fitness[self.longest_window].reasons)
         for fitness in self._fitness.values():
-            fitness.review(largest_first)
+            fitness.review(largest_first, stocks)
         for roster in self._rosters.values():
             roster.review(largest_first)
 

@@ -16,10 +16,11 @@ from lockstep.notebook.prices import Prices, to_prices
 from lockstep.notebook.results import Analysis, Replayed
 from lockstep.offline import analyze as whole
 from lockstep.offline.cluster import open_cluster
+from lockstep.offline.columns import with_stand_ins
 from lockstep.offline.job import plan
 from lockstep.offline.post_mortem import conduct
 from lockstep.offline.replay import Row
-from lockstep.offline.setup import levels_of, within
+from lockstep.offline.setup import levels_of, nearest_monitor, within
 from lockstep.settings.root import Settings, load_settings
 from lockstep.settings.section import overlay
 from lockstep.times import from_datetime
@@ -105,7 +106,8 @@ def _inputs(prices: object, options: Mapping[str, Any], known: type) -> tuple[Pr
         )
     hints = Hints(**{field.name: options.get(field.name) for field in fields(Hints)})
     read = to_prices(prices, hints, options.get("assets"), levels_of(settings))
-    return read, settings, as_pandas if is_pandas(prices) else as_polars
+    panel, notes = with_stand_ins(read.panel, settings.monitors[nearest_monitor(read.panel, settings)])
+    return Prices(panel, [*read.notes, *notes]), settings, as_pandas if is_pandas(prices) else as_polars
 
 
 def _period(options: Mapping[str, Any]) -> tuple[int | None, int | None]:

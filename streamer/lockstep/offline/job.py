@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,11 +10,13 @@ from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
 from lockstep.monitor.limits import check_limits, check_memory
 from lockstep.offline.analyze import count_returns
+from lockstep.offline.rerun import watched_columns
 from lockstep.offline.setup import settings_for, within
 from lockstep.settings.monitor import WINDOWED_SECTIONS, MonitorSettings
 from lockstep.settings.root import Settings
 from lockstep.settings.section import MAX_WINDOW, MIN_WINDOW
 from lockstep.times import format_time
+from lockstep.wording import counted
 from lockstep_core.causal.network import smallest_window
 
 # Networks with a longer window first report on this many bars.
@@ -47,6 +50,8 @@ def plan(
     if start is not None:
         opens = format_time(int(panel.times[first]))
         notes.append(f"The period opens at {opens}, after {first:,} bars that warm windows and detectors up.")
+    if changes := sum(old != new for old, new in pairwise(watched_columns(panel, chosen).values())):
+        notes.append(f"The list of assets changes {counted(changes, 'time')}, as it did in the live run.")
     windows = {} if window is None else _windows(window, chosen)
     returns = count_returns(panel, _FIRST_NETWORK)
     if not returns:
@@ -59,7 +64,7 @@ def plan(
             f"{chosen.networks.window:,}. So short a window finds only strong links."
         )
     name, chosen = settings_for(panel, settings, engines, windows, monitor)
-    (check_memory if window is None else check_limits)(name, chosen, _most_at_once(panel))
+    (check_memory if window is None else check_limits)(name, chosen, _most_at_once(panel, chosen))
     return Job(name, chosen, panel, first, notes)
 
 
@@ -76,5 +81,6 @@ def _windows(window: int, settings: MonitorSettings) -> dict[str, int]:
     }
 
 
-def _most_at_once(panel: Panel) -> int:
-    return int(np.count_nonzero(panel.closes == panel.closes, axis=1).max())
+def _most_at_once(panel: Panel, settings: MonitorSettings) -> int:
+    priced = int(np.count_nonzero(panel.closes == panel.closes, axis=1).max())
+    return min(priced, max(map(len, watched_columns(panel, settings).values())))

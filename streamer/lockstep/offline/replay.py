@@ -10,6 +10,7 @@ from lockstep.bars.panel import Bar, Panel
 from lockstep.monitor.monitor import Monitor, State
 from lockstep.offline.cluster import Cluster
 from lockstep.offline.job import Job
+from lockstep.offline.rerun import Rerun
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.snapshot.signals import Alert, Severity
 from lockstep.snapshot.snapshot import Snapshot
@@ -29,12 +30,16 @@ class Replay:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._monitor = Monitor(job.name, job.settings, job.panel.assets)
+        self._rerun = Rerun(job.name, job.settings, job.panel)
         self.alerts: list[Alert] = []
         self.already_firing: list[Alert] = []
         self.moments: dict[str, Snapshot] = {}
         self.before: Snapshot | None = None
         self._gravity: dict[str, int] = {}
+
+    @property
+    def _monitor(self) -> Monitor:
+        return self._rerun.monitor
 
     def rows(self, advance: Callable[[int], None], cluster: Cluster | None = None) -> Iterator[Row]:
         """Each bar of the period's row of history. `advance` is told of the bars done."""
@@ -51,7 +56,7 @@ class Replay:
 
     def _warm_up(self, advance: Callable[[int], None]) -> None:
         firing: dict[str, Alert] = {}
-        for bar in self._job.panel[: self._job.first]:
+        for bar in self._rerun.bars(self._job.first):
             firing |= {alert.id: alert for alert in self._monitor.step(bar).alerts}
             advance(1)
         self.already_firing = [alert for alert in firing.values() if alert.state == "firing"]
@@ -68,12 +73,12 @@ class Replay:
 
     def _keep(self, alert: Alert, moment: Snapshot) -> None:
         self.moments[alert.id], self._gravity[alert.id] = moment, get_args(Severity).index(alert.severity)
-        if len(self.moments) > min(_MOST_MOMENTS, max(4, _MOMENT_CELLS // len(self._job.panel.assets) ** 2)):
+        if len(self.moments) > min(_MOST_MOMENTS, max(4, _MOMENT_CELLS // len(self._monitor.market.assets) ** 2)):
             mildest = min(self._gravity, key=self._gravity.__getitem__)
             del self.moments[mildest], self._gravity[mildest]
 
     def _in_turn(self) -> Iterator[Row]:
-        for bar in self._job.panel[self._job.first :]:
+        for bar in self._rerun.bars(len(self._job.panel)):
             count = self._monitor.market.count
             readings = self._step(bar)
             yield bar.time, readings | self._monitor.readings() if self._monitor.market.count > count else readings
@@ -83,13 +88,12 @@ class Replay:
         job, panel = self._job, self._job.panel
         length = min(max((len(panel) - job.first) // (3 * cluster.slots), _STRETCH_BARS[0]), _STRETCH_BARS[1])
         waiting: deque[tuple[list[Row], Callable[[], list[Readings]]]] = deque()
-        for start in range(job.first, len(panel), length):
-            state, stretch = self._monitor.state(), panel[start : start + length]
-            past = panel[max(0, start - self._monitor.bars_to_resume(state)) : start]
-            measured = cluster.submit(measure_stretch, job.name, job.settings, past, state, stretch)
+        for stretch in self._rerun.stretches(len(panel), length):
+            state = self._monitor.state()
+            measured = cluster.submit(measure_stretch, job.name, job.settings, self._rerun.past(state), state, stretch)
             waiting.append(([(bar.time, self._step(bar)) for bar in stretch], measured))
             # A bounded queue keeps memory flat however long the file is.
-            while waiting and (len(waiting) > 2 * cluster.slots or start + length >= len(panel)):
+            while waiting and (len(waiting) > 2 * cluster.slots or stretch.times[-1] == panel.times[-1]):
                 rows, measured = waiting.popleft()
                 yield from ((time, own | theirs) for (time, own), theirs in zip(rows, measured(), strict=True))
 

@@ -1,6 +1,6 @@
 """The bars and settings under which files are measured."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
-from lockstep.files.names import asset_names
 from lockstep.settings.monitor import MonitorSettings, bar_distance
+from lockstep.settings.naming import named_as
 from lockstep.settings.root import Settings, describe
 from lockstep.settings.section import MAX_ASSETS, overlay
 from lockstep.times import format_duration, format_time
@@ -43,46 +43,20 @@ def settings_for(
         raise UserError("There are under two bars to measure. Check the file, and --from and --to.")
     if len(panel.assets) > MAX_ASSETS:
         raise UserError(f"There are {len(panel.assets):,} assets, and the limit is {MAX_ASSETS:,}. Use fewer.")
-    bar = bar_of(panel)
-    name = monitor or min(settings.monitors, key=lambda name: bar_distance(settings.monitors[name].bar, bar))
+    name = monitor or nearest_monitor(panel, settings)
     chosen = settings.monitors[name]
+    # In event time a monitor's `bar` is the length that it expects, by which it also went when live.
+    bar = chosen.bar if monitor and chosen.sampling != "clock" else bar_of(panel)
     table: dict[str, Any] = chosen.model_dump(exclude_unset=True) | {"bar": format_duration(bar)}
-    table["holdings"] = _respelled(chosen.holdings, panel.assets)
-    table["members"] = table.get("members", {}) | {
-        "market_values": _respelled(chosen.members.market_values, panel.assets),
-        "levels": tuple(spellings(chosen.members.levels, panel.assets).values()),
-    }
     if engines is not None:
         table["engines"] = engines
     changes: dict[str, Any] = {section: {"window": window} for section, window in windows.items()}
     try:
-        return name, MonitorSettings.model_validate(overlay(table, changes))
+        return name, named_as(MonitorSettings.model_validate(overlay(table, changes)), panel.assets, loosely=True)
     except ValidationError as error:
         raise UserError(describe(error, "Bad option")) from None
 
 
-def spellings(names: Iterable[str], assets: Sequence[str]) -> dict[str, str]:
-    """For each name in a config, the files' name for that asset; or the same, if they do not have it."""
-    usual = {name.casefold(): asset for asset, name in asset_names(assets).items()}
-    usual |= {asset.casefold(): asset for asset in assets}
-    return {
-        written: usual.get(written.casefold()) or usual.get(name.casefold(), written)
-        for written, name in asset_names(names).items()
-    }
-
-
-def _respelled(amounts: dict[str, float], assets: Sequence[str]) -> dict[str, float]:
-    respelled: dict[str, float] = {}
-    for written, name in spellings(amounts, assets).items():
-        respelled[name] = respelled.get(name, 0) + amounts[written]
-    return respelled
-
-
-def own_assets(panel: Panel, name: str, monitor: MonitorSettings) -> tuple[Panel, list[str]]:
-    """The columns that a monitor lists, or all if it lists none, and those that it lists and the files lack."""
-    if not monitor.assets:
-        return panel, []
-    listed = spellings((*monitor.assets, *monitor.holdings, *monitor.members.levels), panel.assets)
-    if not (assets := [asset for asset in panel.assets if asset in listed.values()]):
-        raise UserError(f"The files have none of the assets of monitor {name!r}. Check its `assets`.")
-    return panel.select(assets), [written for written, asset in listed.items() if asset not in assets]
+def nearest_monitor(panel: Panel, settings: Settings) -> str:
+    bar = bar_of(panel)
+    return min(settings.monitors, key=lambda name: bar_distance(settings.monitors[name].bar, bar))

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from lockstep.assets.lookup import Lookup
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
 from lockstep.monitor.fitness import Fitness
@@ -15,7 +16,7 @@ from lockstep.monitor.signals.coupling import CouplingDetector
 from lockstep.monitor.signals.cycles import CyclesDetector
 from lockstep.monitor.signals.detector import Detector
 from lockstep.monitor.signals.stress import StressDetector
-from lockstep.offline.setup import spellings
+from lockstep.monitor.stocks import Stocks
 from lockstep.scorecard.baseline import band_alarms
 from lockstep.scorecard.card import Card, Line, Planted, found_and_delay
 from lockstep.scorecard.prices import ScoredPrices
@@ -65,7 +66,8 @@ def score(panel: Panel, settings: MonitorSettings, assets: Sequence[str], signal
 
 
 def _choose(panel: Panel, settings: MonitorSettings, named: Sequence[str]) -> list[str]:
-    named = list(spellings(named, panel.assets).values())
+    lookup = Lookup(panel.assets, settings.home)
+    named = [lookup.nearest(name) or name for name in named]
     for asset in named:
         if asset not in panel.assets:
             hint = "".join(f" Did you mean {close!r}?" for close in get_close_matches(asset, panel.assets, n=1))
@@ -76,7 +78,7 @@ def _choose(panel: Panel, settings: MonitorSettings, named: Sequence[str]) -> li
         fitness = Fitness(market, len(panel))
         market.load(panel)
         fitness.recount()
-        fitness.review(order := market.largest_first())
+        fitness.review(order := market.largest_first(), Stocks(market).left_out({}))
         chosen = [panel.assets[column] for column in order if column not in fitness.reasons]
     if len(chosen) < 2:
         raise UserError("A scorecard needs 2 or more assets with prices throughout. Narrow it with --from and --to.")

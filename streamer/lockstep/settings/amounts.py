@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ValidationInfo
 
+from lockstep.assets.spelling import ticker_of
 from lockstep.errors import UserError
 from lockstep.settings.section import beside_config
 
@@ -17,7 +18,7 @@ def _from_file(value: Any, info: ValidationInfo) -> Any:
         return value
     if not isinstance(value.get("file"), str):
         # Only a config is typed by hand; other callers use the assets' own spelling.
-        names = [name.upper() if info.context and str(name).isalnum() else name for name in map(str, value)]
+        names = [_in_capitals(name) if info.context else name for name in map(str, value)]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"{repeated[0]} is given twice; keep one")
         return dict(zip(names, value.values(), strict=True))
@@ -34,6 +35,11 @@ def _from_file(value: Any, info: ValidationInfo) -> Any:
         return read_amounts(path, info.field_name or "", column, value.get("decimal"))
     except UserError as error:
         raise ValueError(str(error)) from None
+
+
+def _in_capitals(name: str) -> str:
+    """Not a coin's full name, as BITCOIN is another token's ticker."""
+    return name.upper() if name.isalnum() and ticker_of(name) == name.upper() else name
 
 
 Amounts = Annotated[dict[str, float], BeforeValidator(_from_file)]

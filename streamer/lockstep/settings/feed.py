@@ -4,17 +4,20 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from lockstep.assets.identity import Asset, Home
 from lockstep.bars.rule import BarRule, Sampling
 from lockstep.settings.amounts import Amounts
-from lockstep.settings.section import MAX_ASSETS, Duration, Section
+from lockstep.settings.section import MAX_ASSETS, Duration, Section, Ticker
 from lockstep.times import HOUR
 
 
 class FeedSettings(Section):
     exchange: str = "binance"
     """A ccxt exchange id."""
-    quote: str = "USDT"
+    quote: Ticker = "USDT"
     """The currency that prices are in."""
+    market: Literal["spot", "perpetual"] = "spot"
+    """What `top` chooses from and a bare ticker means: `spot` pairs, or linear `perpetual` futures."""
     source: Literal["candles", "trades"] = "candles"
     """What bars are made from: the exchange's candles, or its stream of trades."""
     bar: Duration = HOUR
@@ -26,12 +29,13 @@ class FeedSettings(Section):
     trades_per_bar: int = Field(default=1_000, ge=1, le=1_000_000_000)
     """Trades in a bar, of all assets together, when `sampling` is `trades`."""
     assets: tuple[str, ...] = Field(default=(), max_length=MAX_ASSETS)
-    """The assets to watch, such as `["BTC", "ETH", "kraken:XMR/USD"]`. If empty, `top` chooses."""
+    """The assets to watch, such as `["BTC", "ETH/USDT:USDT", "kraken:XMR/USD"]`. If empty, `top` chooses."""
     holdings: Amounts = {}
     """Units held of each asset, as a table, `"file.csv"` or `{ file = "file.csv", column = "qty" }`. They are always
     watched."""
     top: int = Field(default=50, ge=2, le=MAX_ASSETS)
-    """How many of the most traded assets to watch, pegged and wrapped coins aside. The choice is reviewed weekly."""
+    """How many of the most traded assets to watch, other than pegged and wrapped coins and tokenised stocks. The
+    choice is reviewed weekly."""
 
     @model_validator(mode="after")
     def _event_time_needs_trades(self) -> Self:
@@ -40,13 +44,25 @@ class FeedSettings(Section):
         return self
 
     @property
+    def home(self) -> Home:
+        return Home(self.exchange.lower(), self.quote, self.market == "perpetual")
+
+    @property
+    def named_assets(self) -> list[Asset]:
+        """Those listed or held, each once. Cash has no market."""
+        home = self.home
+        held = [home.spot.asset(name) for name in self.holdings if not home.is_cash(name)]
+        return list(dict.fromkeys([*map(home.asset, self.assets), *held]))
+
+    @property
     def bar_rule(self) -> BarRule:
         return BarRule(self.sampling, {"clock": self.bar, "trades": self.trades_per_bar}.get(self.sampling, 1))
 
     @property
     def bar_origin(self) -> str:
         """Monitors that agree on this have the same bars."""
-        return f"{self.exchange} {self.quote.upper()} {self.source} {self.bar_rule}"
+        currency = f"{self.quote}:{self.quote}" if self.market == "perpetual" else self.quote
+        return f"{self.exchange} {currency} {self.source} {self.bar_rule}"
 
 
 # The monitors that run when the config names none.

@@ -1,15 +1,9 @@
 """A monitor's `members` table."""
 
-from typing import Annotated
-
-from pydantic import StringConstraints
-
 from lockstep.assets.kinds import Kinds
 from lockstep.assets.tickers import PEGGED, STOCKS, WRAPPED
 from lockstep.settings.amounts import Amounts
-from lockstep.settings.section import Section
-
-Ticker = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True)]
+from lockstep.settings.section import Section, Ticker
 
 
 class MemberSettings(Section):

@@ -1,9 +1,9 @@
 """The `[monitors.NAME]` tables."""
 
 import math
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ModelWrapValidatorHandler, ValidationInfo, field_validator, model_validator
 
 from lockstep.settings import feed, networks, nonlinear, signals
 from lockstep.settings.coupling import CouplingSettings
@@ -11,7 +11,7 @@ from lockstep.settings.limits import LimitSettings
 from lockstep.settings.members import MemberSettings
 from lockstep.settings.networks import NetworkSettings
 from lockstep.settings.nonlinear import NonlinearSettings
-from lockstep.settings.section import overlay
+from lockstep.settings.section import Section, overlay
 from lockstep.settings.signals import SignalSettings
 from lockstep.settings.trees import TreeSettings
 from lockstep.times import parse_duration
@@ -52,10 +52,20 @@ class MonitorSettings(feed.FeedSettings):
         levels = tuple(dict.fromkeys((*members.levels, *named)))
         return members.model_copy(update={"levels": levels}) if named else members
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _defaults_for_bar(cls, table: Any) -> Any:
-        if not isinstance(table, dict) or "bar" not in table:
-            return table
-        bar = parse_duration(str(table["bar"]))
-        return overlay(_MINUTE_DEFAULTS, table) if signals.nearer_minutes(bar) else table
+    def _defaults_for_bar(cls, table: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        given = isinstance(table, dict) and "bar" in table
+        if not (given and signals.nearer_minutes(parse_duration(str(table["bar"])))):
+            return validate(table)
+        settings = validate(overlay(_MINUTE_DEFAULTS, table))
+        _mark_unset(settings, _MINUTE_DEFAULTS, table)
+        return settings
+
+
+def _mark_unset(section: Section, defaults: dict[str, Any], table: dict[str, Any]) -> None:
+    """Defaults are not the user's choices, and must not follow the settings to bars of another length."""
+    section.model_fields_set.difference_update(defaults.keys() - table.keys())
+    for key, default in defaults.items():
+        if isinstance(default, dict) and isinstance(given := table.get(key, {}), dict):
+            _mark_unset(getattr(section, key), default, given)

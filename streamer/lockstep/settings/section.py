@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainSerializer,
+    StringConstraints,
     ValidationInfo,
     model_validator,
 )
@@ -31,6 +32,7 @@ def beside_config(path: Path, info: ValidationInfo) -> Path:
 
 ConfigPath = Annotated[Path, AfterValidator(beside_config)]
 Duration = Annotated[int, BeforeValidator(lambda text: parse_duration(str(text))), PlainSerializer(format_duration)]
+Ticker = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True)]
 Window = Annotated[int, Field(ge=MIN_WINDOW, le=MAX_WINDOW)]
 
 

@@ -3,14 +3,14 @@
 import fcntl
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from lockstep.errors import UserError
 
 FILE_NAME = "lockstep.db"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"Lock")
 
 
@@ -21,44 +21,51 @@ class StoreError(UserError):
 class Database:
     """One connection, shared by threads one transaction at a time.
 
-    With a `schema` it is the folder's one writer, and makes the file if there is none. Without, it only reads.
+    With `migrations`, the scripts that make each format from the one before, it is the folder's one writer, and makes
+    the file or brings it up to date. Without, it only reads.
     """
 
-    def __init__(self, folder: Path, schema: str | None = None) -> None:
+    def __init__(self, folder: Path, migrations: Sequence[str] = ()) -> None:
         self.path = folder / FILE_NAME
         self._lock = threading.RLock()
         with self._explained(), ExitStack() as stack:
-            if schema is None and not self.path.exists():
+            if not migrations and not self.path.exists():
                 raise StoreError(f"There is no store in {folder}. Run `lockstep run` first, or give its --data-dir.")
-            if schema is not None:
+            if migrations:
                 folder.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(_sole_writer(folder))
-            address = f"{self.path.absolute().as_uri()}?mode={'ro' if schema is None else 'rwc'}"
+            address = f"{self.path.absolute().as_uri()}?mode={'rwc' if migrations else 'ro'}"
             self._connection = sqlite3.connect(address, uri=True, check_same_thread=False, isolation_level=None)
             stack.enter_context(closing(self._connection))
-            if schema is None:
-                self._check_format()
+            if migrations:
+                self._prepare(migrations)
             else:
-                self._prepare(schema)
+                self._check_format()
             self._resources = stack.pop_all()
 
     def _pragma(self, name: str) -> object:
         return self._connection.execute(f"PRAGMA {name}").fetchone()[0]
 
-    def _prepare(self, schema: str) -> None:
-        if self._pragma("schema_version") == self._pragma("user_version") == 0:
-            self._pragma("journal_mode = WAL")
+    @property
+    def format(self) -> int:
+        with self._lock, self._explained():
+            return int(str(self._pragma("user_version")))
+
+    def _prepare(self, migrations: Sequence[str]) -> None:
+        if self._pragma("schema_version") or self.format:
+            self._check_format()
+            self.verify()
+        # A new file or a restored backup is not yet in this mode.
+        self._pragma("journal_mode = WAL")
+        if due := migrations[self.format :]:
+            # One transaction, so that a crash leaves the old format whole.
             self._connection.executescript(
-                f"BEGIN; {schema} PRAGMA application_id = {_APPLICATION_ID};"
+                f"BEGIN; {''.join(due)} PRAGMA application_id = {_APPLICATION_ID};"
                 f" PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
             )
-        self._check_format()
-        self.verify()
-        # A restored backup is not yet in this mode.
-        self._pragma("journal_mode = WAL")
 
     def _check_format(self) -> None:
-        if (version := self._pragma("user_version")) not in range(FORMAT_VERSION + 1):
+        if (version := self.format) not in range(FORMAT_VERSION + 1):
             raise StoreError(
                 f"{self.path} was written by a newer Lockstep (format {version}). Upgrade, or use another --data-dir."
             )

@@ -1,6 +1,7 @@
 """Reading a data folder, whether or not its daemon is running."""
 
 from contextlib import closing
+from dataclasses import replace
 
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
@@ -17,13 +18,13 @@ def chosen_monitor(settings: Settings, name: str | None) -> str:
 
 
 def stored_bars(settings: Settings, monitor: str | None = None) -> Panel:
-    """A monitor's sealed bars, for every asset that it has watched."""
+    """A monitor's sealed bars, for every asset that it has watched, and when it watched which."""
     name = chosen_monitor(settings, monitor)
     with closing(Store(settings.store, read_only=True)) as store:
-        bars = store.bars(series_name(name, settings.monitors[name]))
+        bars = store.bars(series := series_name(name, settings.monitors[name]))
         if not (assets := bars.assets()):
             raise UserError(
                 f"{settings.store.data_dir} holds no bars of the monitor {name!r}. "
                 "Give the --config and --monitor that the daemon runs with."
             )
-        return bars.load(assets)
+        return replace(bars.load(assets), watchlists=store.watchlists.of(series))

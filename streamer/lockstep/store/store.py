@@ -9,7 +9,7 @@ import msgspec
 from lockstep.settings.store import StoreSettings
 from lockstep.snapshot.record import to_json
 from lockstep.snapshot.step import Step
-from lockstep.store import alerts, bars, history
+from lockstep.store import alerts, bars, history, watchlists
 from lockstep.store.database import Database
 
 _SCHEMA = """
@@ -18,16 +18,19 @@ CREATE TABLE documents (
 );
 """
 
+# Each makes the next format. A released one never changes.
+_MIGRATIONS = (_SCHEMA + bars.SCHEMA + history.SCHEMA + alerts.SCHEMA, watchlists.SCHEMA)
+
 
 class Store:
     """Its methods block, so the daemon calls them from worker threads. Any number may read beside the one writer."""
 
     def __init__(self, settings: StoreSettings, read_only: bool = False) -> None:
-        schema = None if read_only else _SCHEMA + bars.SCHEMA + history.SCHEMA + alerts.SCHEMA
-        self._database = Database(settings.data_dir, schema)
+        self._database = Database(settings.data_dir, () if read_only else _MIGRATIONS)
         self._keep_bars = settings.keep_bars
         self.history = history.HistoryStore(self._database)
         self.alerts = alerts.AlertStore(self._database)
+        self.watchlists = watchlists.WatchlistStore(self._database)
 
     def bars(self, series: str) -> bars.BarStore:
         return bars.BarStore(self._database, series)
@@ -46,18 +49,23 @@ class Store:
         with self._database.transaction() as sql:
             sql.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)", (series, kind, text, zlib.crc32(text)))
 
-    def commit(self, series: str, steps: Sequence[Step], state: Any, live: bool = True) -> None:
+    def commit(
+        self, series: str, steps: Sequence[Step], state: Any, live: bool = True, assets: Sequence[str] = ()
+    ) -> None:
         """Save a monitor's new state together with what it found on the way, so a crash splits nothing."""
         with self._database.transaction():
             self.write(series, "state", state)
             self.history.record(series, steps)
             self.alerts.record(steps, live)
+            if assets:
+                self.watchlists.record(series, steps[0].time, assets)
 
     def prune(self, series: str, needed: int) -> None:
         """Delete old bars and their readings, keeping at least the `needed` newest. Alerts are kept for ever."""
         with self._database.transaction():
             if (oldest := self.bars(series).keep_last(max(self._keep_bars, needed))) is not None:
                 self.history.forget_before(series, oldest)
+                self.watchlists.forget_before(series, oldest)
 
     def close(self) -> None:
         self._database.close()

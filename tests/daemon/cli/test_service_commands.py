@@ -137,3 +137,43 @@ def test_status_without_a_daemon_says_so():
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(SystemExit, match="No daemon answers"):
             status(port=unused.getsockname()[1])
+
+
+@pytest.mark.parametrize(
+    ("monitor", "message"),
+    [
+        ("assets = ['BTC', 'SOL']\ncoupling.groups.l1 = ['btc', 'SOLL']", r"groups.l1` names 'SOLL'.*mean 'SOL'"),
+        ("assets = ['BTC', 'SOL']\nnonlinear.targets = ['market', 'ETH']", "targets` names 'ETH'.*Add it to `assets`"),
+        ("assets = ['BTC', 'SOL']\nnonlinear.pairs = [['BTC', 'okx:SOL']]", "pairs` names 'okx:SOL'.*mean 'SOL'"),
+        ("assets = ['ETH', 'SOL']\nnonlinear.dvol = ['BTC']", "dvol` names 'BTC'"),
+        ("coupling.groups.hedged = ['BTC', 'BTC-PERP']", "names 'BTC-PERP'.*Hold it"),
+    ],
+)
+async def test_an_offline_check_refuses_a_name_that_can_never_be_watched(fake, monitor, message):
+    with pytest.raises(UserError, match=message):
+        await asyncio.to_thread(check, config=fake.config(monitor), offline=True)
+    assert not fake.requests
+
+
+async def test_a_name_that_top_might_choose_is_checked_against_the_exchange(fake, capsys):
+    config = fake.config("top = 2\nholdings = { 'okx:ALFA' = 1 }\ncoupling.groups.g = ['OKX:ALFAUSDT', 'CHARLIE']")
+    await asyncio.to_thread(check, config=config)
+    assert "names 'CHARLIE', which `top` does not choose today" in capsys.readouterr().out
+    config = fake.config("coupling.groups.g = ['ALFA', 'CHARLIEE']")
+    await asyncio.to_thread(check, config=config, offline=True)
+    with pytest.raises(UserError, match=r"groups.g`: binance does not trade 'CHARLIEE'.*mean 'CHARLIE'"):
+        await asyncio.to_thread(check, config=config)
+
+
+async def test_download_keeps_traded_values_and_names_and_passes_over_stocks(fake, tmp_path, capsys):
+    venue = fake.perpetuals["okx"]
+    venue.add("NVDAB", venue.closes[:, 0])
+    options = {"config": fake.config(), "exchange": "okx", "market": "perpetual", "top": 2}
+    await asyncio.to_thread(download, out=tmp_path / "all.csv", **options)
+    assert "Passed over as tokenised stocks: NVDAB/USDT:USDT." in capsys.readouterr().out
+    panel = read_files([tmp_path / "all.csv"]).panel
+    assert panel.assets == ("ALFA/USDT:USDT", "BRAVO/USDT:USDT")
+    np.testing.assert_array_equal(panel.closes, venue.truth(panel))
+    np.testing.assert_allclose(panel.traded, [[venue.traded["ALFA"], venue.traded["BRAVO"]]] * len(panel))
+    await asyncio.to_thread(download, out=tmp_path / "closes.csv", closes=True, **options)
+    assert (tmp_path / "closes.csv").read_text().startswith("time,ALFA/USDT:USDT,BRAVO/USDT:USDT\n")

@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from lockstep.assets.identity import Segment
 from lockstep.clock import FastClock
 from lockstep.daemon.daemon import running
 from lockstep.demo.binance import SimulatedBinance
@@ -42,7 +43,8 @@ def deribit(handler):
 @asynccontextmanager
 async def feed(handler, bar="1h"):
     async with deribit(handler) as server:
-        client = open_exchange("deribit", ExchangeSettings(url=str(server.make_url("")), requests_per_second=10_000))
+        settings = ExchangeSettings(url=str(server.make_url("")), requests_per_second=10_000)
+        client = open_exchange(Segment("deribit"), settings)
         try:
             yield dvol.DvolFeed("test", monitor_settings(bar=bar, nonlinear={"dvol": ["BTC", "ETH"]}), client)
         finally:

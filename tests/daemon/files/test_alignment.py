@@ -1,9 +1,12 @@
 """Bar length, gaps, duplicates and names."""
 
 import io
+from dataclasses import replace
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -127,6 +130,8 @@ def test_a_level_keeps_its_name_and_its_sign(tmp_path):
         ("BTCBUSD ALGOBUSD", "BTC ALGO"),
         ("BTCUSDT ETHUSDT ETHBTC SOLUSDT BTCUSDC", "BTC ETH ETH/BTC SOL BTC/USDC"),
         ("BTCUSDT BTCUSDT.P ETHUSDT.P", "BTC BTCUSDT.P ETH"),
+        ("BTC BTC/USDT:USDT ETH/USDT", "BTC BTC/USDT:USDT ETH"),
+        ("BINANCE:BTCUSDT BINANCE:ETHUSDT.P", "BTC ETH"),
         ("EURUSD usdjpy", "EURUSD USDJPY"),
         ("BTC TUSD WBTC STETH LUSD RENBTC", "BTC TUSD WBTC STETH LUSD RENBTC"),
         ("btc Ethereum sei", "BTC ETH SEI"),
@@ -192,3 +197,30 @@ def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(opening, "MAX_BYTES", 100)
     with pytest.raises(UserError, match="the limit for one file"):
         read(tmp_path, prices_at(Candles().times))
+
+
+def live_run():
+    """Names that a reader would shorten, split or take for something else, and a change of list during an outage."""
+    assets = ("=X", "BTC", "BTC/USDT:USDT", "ETH/USDT:USDT", "HIGH", "SOL/USDC", "okx:BTC", "币安人生")
+    panel = panel_of(np.random.default_rng(0).uniform(1, 2, (40, len(assets))), assets)
+    panel.closes[20] = np.nan
+    lists = {int(panel.times[row]): assets[first : first + 5] for row, first in ((0, 0), (20, 3), (30, 1))}
+    return replace(panel, traded=panel.closes * 1e3, watchlists=lists)
+
+
+@pytest.mark.parametrize("write", [partial(write_wide, traded=True), write_long])
+@pytest.mark.parametrize("first", [0, 25])
+def test_a_live_runs_bars_read_back_with_their_names_and_lists(tmp_path, write, first):
+    panel = live_run()[first:]
+    again = read(tmp_path, written(panel, partial(write, watched=True))).panel
+    assert (set(again.assets), again.watched_from()) == (set(panel.assets), panel.watched_from())
+    again = again.select(panel.assets)
+    np.testing.assert_array_equal([again.closes, again.traded], [panel.closes, panel.traded])
+
+
+def test_a_damaged_list_is_refused_and_a_deleted_asset_is_not_missed(tmp_path):
+    text = written(live_run(), partial(write_wide, traded=True, watched=True))
+    with pytest.raises(UserError, match=r"line 2, column 'watched'.*is not a list"):
+        read(tmp_path, text.replace("]", "", 1))
+    fewer = pl.read_csv(text.encode(), infer_schema=False).drop("HIGH").write_csv()
+    assert set(read(tmp_path, fewer).panel.assets) == set(live_run().assets) - {"HIGH"}

@@ -47,6 +47,14 @@ def test_holdings_that_are_unclear(tmp_path, text, message):
         monitor(tmp_path, 'holdings = "a.csv"', text)
 
 
+@pytest.mark.parametrize("perpetual", ["BTC/USDT:USDT", "BTCUSDT.P", "BTC-USDT-SWAP", "btc-perp"])
+def test_a_perpetual_is_not_added_to_its_spot(tmp_path, perpetual):
+    for rows, held in (("BTC,20\n", {"BTC": 20}), ("BTCUSDT,20\n", {"BTC": 20}), ("", {})):
+        found = monitor(tmp_path, 'holdings = "a.csv"', f"asset,units\n{rows}{perpetual},-20\n")
+        assert found.holdings == held | {perpetual: -20}
+        assert found.named_assets[-1].symbol == "BTC/USDT:USDT"
+
+
 def test_the_column_and_the_mark_can_be_named(tmp_path):
     setting = 'holdings = { file = "a.csv", column = "Hot", decimal = "comma" }'
     assert monitor(tmp_path, setting, "asset;cold;hot\nBTC;9;1,500\n").holdings == {"BTC": 1.5}

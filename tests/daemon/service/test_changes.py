@@ -29,12 +29,6 @@ def asked_for_history(rig, before=NOW - 10):
     return {query["symbol"].removesuffix("USDT") for query in queries if int(query["startTime"]) < rig.time_of(before)}
 
 
-def list_another(rig, name, closes, traded=1e9):
-    rig.venue.assets.append(name)
-    rig.venue.closes = np.column_stack([rig.venue.closes, closes])
-    rig.venue.traded[name] = traded
-
-
 async def pass_a_monday(rig):
     await rig.reach(MONDAY - 1, late=True)
     before = rig.status.snapshot
@@ -49,7 +43,7 @@ async def test_the_weekly_review_follows_a_renaming_and_a_new_listing(rig):
     async with rig.daemon():
         await rig.reach(NOW + 30)
         rig.venue.removed.add("ALFA")
-        list_another(rig, "币安人生", renamed)
+        rig.venue.add("币安人生", renamed)
         before, after = await pass_a_monday(rig)
         assert before.excluded == {"ALFA": fitness.SILENT}
         assert (after.assets, after.excluded) == (ASSETS[1:6], {"币安人生": fitness.SHORT})
@@ -62,7 +56,7 @@ async def test_a_watched_asset_keeps_its_place_until_it_is_well_down_the_list(ri
     async with rig.daemon({"top": 4}):
         await rig.reach(NOW + 1)
         rig.venue.traded |= {"ALFA": 1.0, "DELTA": 1.5e6, "ECHO": 1e9}
-        list_another(rig, "GOLF", rig.venue.closes[::-1, 0], traded=2.0)
+        rig.venue.add("GOLF", rig.venue.closes[::-1, 0], traded=2.0)
         _, after = await pass_a_monday(rig)
     assert after.assets == ("BRAVO", "CHARLIE", "DELTA", "ECHO")
     assert after.bars == 720
@@ -201,7 +195,7 @@ async def test_a_past_that_could_not_be_fetched_is_fetched_at_the_next_start(rig
     async def interfere(name, request):
         return web.Response(status=500) if request.query.get("symbol") == "NEWUSDT" else None
 
-    list_another(rig, "NEW", rig.venue.closes[::-1, 0])
+    rig.venue.add("NEW", rig.venue.closes[::-1, 0])
     rig.fake.interfere, named = interfere, {"assets": rig.venue.assets}
     async with rig.daemon(named):
         await rig.run_until(lambda: rig.measured(NOW + 2), MINUTE)

@@ -119,3 +119,12 @@ def test_retention_keeps_what_the_windows_need_and_spares_other_monitors(tmp_pat
         for name, count in (("this", kept), ("other", 20)):
             assert store.bars(name).load(panel.assets).times.tolist() == panel.times[-count:].tolist()
             assert len(store.history.newest(name, 99)) == count
+
+
+def test_only_changes_of_watchlist_are_stored_and_pruning_keeps_the_one_in_force(tmp_path):
+    with closing(Store(StoreSettings(data_dir=tmp_path))) as store:
+        for time, assets in enumerate(["AB", "BA", "BC", "BC", "AB", "AC"]):
+            store.commit("series", [Step(time)], {}, assets=list(assets))
+        assert store.watchlists.of("series") == {0: ("A", "B"), 2: ("B", "C"), 4: ("A", "B"), 5: ("A", "C")}
+        store.watchlists.forget_before("series", 3)
+        assert (list(store.watchlists.of("series")), store.watchlists.of("other")) == ([2, 4, 5], {})

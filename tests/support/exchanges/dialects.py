@@ -25,7 +25,8 @@ class Binance:
             case "api/v3/exchangeInfo":
                 return {"symbols": [self.market(venue, asset) for asset in venue.listed()]}
             case "api/v3/ticker/24hr":
-                return [{"symbol": venue.id_of(a), "quoteVolume": str(venue.traded[a])} for a in venue.listed()]
+                traded = venue.traded | venue.ranked_by
+                return [{"symbol": venue.id_of(asset), "quoteVolume": str(traded[asset])} for asset in venue.listed()]
             case "api/v3/klines":
                 length = parse_duration(query["interval"])
                 rows = venue.candles(query["symbol"], length, int(query["startTime"]), min(int(query["limit"]), 1000))
@@ -72,6 +73,7 @@ class Okx:
                     name
                     | {"baseCcy": asset, "quoteCcy": venue.quote, "tickSz": "0.01", "lotSz": "0.01"}
                     | {"state": "suspend" if asset in venue.halted else "live"}
+                    | {"instCategory": "3" if asset in venue.marked else "1"}
                     for asset, name in named
                 ]
             case "market/tickers":
@@ -100,6 +102,7 @@ class Bybit:
     unknown_symbol = 200, {"retCode": 10001, "retMsg": "Not supported symbols", "result": {}}
     error_in_200 = {"retCode": 10006, "retMsg": "Too many visits!", "result": {}}
     refusal = {"success": False, "ret_msg": "args size >10", "conn_id": "c", "op": "subscribe"}
+    category = "spot"
 
     def rest(self, venue, path, query):
         rows = []
@@ -108,6 +111,7 @@ class Bybit:
                 rows = [
                     {"symbol": venue.id_of(asset), "baseCoin": asset, "quoteCoin": venue.quote}
                     | {"status": "Closed" if asset in venue.halted else "Trading"}
+                    | {"symbolType": "xstocks" * (asset in venue.marked)}
                     for asset in venue.listed()
                 ]
             case "v5/market/tickers":
@@ -118,8 +122,9 @@ class Bybit:
                     ::-1
                 ]
         # The perpetuals have the same ids as the spot pairs, and other prices.
-        assert query.get("category", "spot") == "spot"
-        return {"retCode": 0, "retMsg": "OK", "result": {"category": "spot", "list": rows}, "time": venue.told_time()}
+        assert query.get("category", self.category) == self.category
+        result = {"category": self.category, "list": rows}
+        return {"retCode": 0, "retMsg": "OK", "result": result, "time": venue.told_time()}
 
     def subscribed(self, frame):
         if frame["op"] == "ping":

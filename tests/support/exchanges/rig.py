@@ -61,9 +61,12 @@ class Rig:
         finally:
             await exchanges.aclose()
 
+    def daemon(self, monitor=None, **tables):
+        return self.daemon_with(self.settings(monitor, **tables))
+
     @asynccontextmanager
-    async def daemon(self, monitor=None, **tables):
-        self.running_with = self.settings(monitor, **tables)
+    async def daemon_with(self, settings):
+        self.running_with = settings
         async with running(self.running_with, self.clock) as self.running:
             self.status = self.running.board.monitors["test"]
             self.health = self.status.feed

@@ -5,10 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 
+import numpy as np
 from aiohttp import WSMsgType, web
 
 from lockstep.demo.loopback import serving
 from tests.support.exchanges.dialects import DIALECTS
+from tests.support.exchanges.perpetuals import PERPETUALS
 from tests.support.exchanges.venue import UnknownSymbol, Venue
 
 
@@ -16,7 +18,7 @@ from tests.support.exchanges.venue import UnknownSymbol, Venue
 class Subscriber:
     socket: web.WebSocketResponse
     request: web.Request
-    exchange: str
+    venue: Venue
     opened: int
     sent_until: dict = field(default_factory=dict)
     """By asset."""
@@ -28,6 +30,10 @@ class FakeExchanges:
     def __init__(self, clock, market, bars, **options):
         self.clock = clock
         self.venues = {name: Venue(dialect, clock, market, bars, **options) for name, dialect in DIALECTS.items()}
+        self.perpetuals = {name: Venue(dialect, clock, market, bars, **options) for name, dialect in PERPETUALS.items()}
+        for venue in self.perpetuals.values():
+            # Near spot and never equal to it, so that one cannot pass for the other.
+            venue.closes *= 1.001 + 0.0002 * np.sin(np.arange(bars))[:, np.newaxis]
         self.requests = []
         """The exchange, the time and the path with its query."""
         self.subscribers = []
@@ -44,27 +50,31 @@ class FakeExchanges:
         return serving(app)
 
     async def _handle(self, request):
-        name = next(name for name, dialect in DIALECTS.items() if request.match_info["host"] in dialect.hosts)
-        venue = self.venues[name]
+        host = request.match_info["host"]
+        name = next(name for name, dialect in (*DIALECTS.items(), *PERPETUALS.items()) if host in dialect.hosts)
+        venue = self.perpetuals[name] if name in PERPETUALS and PERPETUALS[name].claims(request) else self.venues[name]
         self.requests.append((name, self.clock.now(), request.path_qs))
         if self.interfere and (response := await self.interfere(name, request)) is not None:
             return response
-        if request.match_info["host"] == venue.dialect.hosts[1]:
-            return await self._converse(name, request)
+        if host == venue.dialect.hosts[1]:
+            return await self._converse(venue, request)
         try:
             return web.json_response(venue.dialect.rest(venue, request.match_info["path"][1:], request.query))
         except UnknownSymbol:
             status, body = venue.dialect.unknown_symbol
             return web.json_response(body, status=status)
 
-    async def _converse(self, name, request):
-        venue, socket = self.venues[name], web.WebSocketResponse(timeout=0.1)
+    async def _converse(self, venue, request):
+        socket = web.WebSocketResponse(timeout=0.1)
         await socket.prepare(request)
-        self.subscribers.append(subscriber := Subscriber(socket, request, name, venue.now()))
+        self.subscribers.append(subscriber := Subscriber(socket, request, venue, venue.now()))
         try:
             async for message in socket:
                 if message.type is not WSMsgType.TEXT or message.data == "ping":
                     continue
+                # OKX has one address for both of its markets.
+                if "-SWAP" in message.data:
+                    venue = subscriber.venue = self.perpetuals["okx"]
                 subscriber.frames.append(frame := json.loads(message.data))
                 asked, replies = self.answer_subscription(venue.dialect, *venue.dialect.subscribed(frame))
                 for reply in replies:
@@ -77,7 +87,7 @@ class FakeExchanges:
     async def send_trades(self):
         """Send each subscriber the trades that have happened since it was last sent any."""
         for subscriber in [subscriber for subscriber in self.subscribers if not subscriber.muted]:
-            venue = self.venues[subscriber.exchange]
+            venue = subscriber.venue
             now, frames = venue.now(), []
             for asset, since in subscriber.sent_until.items():
                 # In time order across assets, but in the garbled order within one.

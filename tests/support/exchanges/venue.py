@@ -28,7 +28,11 @@ class Venue:
         self.closes = market.closes(bars).copy()
         self.trades_per_bar = trades_per_bar
         self.traded = {asset: market.traded_value(column) for column, asset in enumerate(self.assets)}
+        self.ranked_by = {}
+        """A day's traded value, where Binance's tickers are to give another than the candles."""
         self.halted, self.removed = set(), set()
+        self.marked = set()
+        """Listed as stocks, where the exchange has a way to say so."""
         self.fresh_opens = set()
         """(bar, asset) whose first trade owes nothing to the close before."""
         self.skew = self.lie_about_time = 0
@@ -40,14 +44,19 @@ class Venue:
     def told_time(self):
         return self.now() + self.lie_about_time
 
+    def add(self, asset, closes, traded=1e9):
+        self.assets.append(asset)
+        self.closes = np.column_stack([self.closes, closes])
+        self.traded[asset] = traded
+
     def listed(self):
         return [asset for asset in self.assets if asset not in self.removed]
 
     def id_of(self, asset):
-        return f"{asset}{self.dialect.separator}{self.quote}"
+        return f"{asset}{self.dialect.separator}{self.quote}{getattr(self.dialect, 'suffix', '')}"
 
     def asset_of(self, market_id):
-        asset = market_id.removesuffix(self.dialect.separator + self.quote)
+        asset = market_id.removesuffix(self.id_of(""))
         if asset not in self.listed():
             raise UnknownSymbol
         return asset
@@ -57,7 +66,7 @@ class Venue:
         return self.closes[
             np.ix_(
                 (panel.ends - self.start) // self.bar - 1,
-                [self.assets.index(a.rpartition(":")[2]) for a in panel.assets],
+                [self.assets.index(a.partition("/")[0].rpartition(":")[2]) for a in panel.assets],
             )
         ]
 

@@ -2,18 +2,18 @@
 
 import asyncio
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from lockstep.cli.file_options import From, To, period
+from lockstep.cli.file_options import Closes, From, To, period
 from lockstep.cli.options import Config, MonitorName, only_monitors
 from lockstep.errors import UserError
 
 
 def download(
     assets: Annotated[
-        list[str] | None, Parameter(help="Such as BTC or kraken:ETH/USD. By default, the monitor's.")
+        list[str] | None, Parameter(help="Such as BTC, BTC/USDT:USDT or kraken:ETH/USD. By default, the monitor's.")
     ] = None,
     /,
     *,
@@ -22,12 +22,14 @@ def download(
     monitor: MonitorName = None,
     exchange: Annotated[str | None, Parameter(help="A ccxt exchange id.")] = None,
     quote: Annotated[str | None, Parameter(help="The currency that prices are in.")] = None,
+    market: Annotated[Literal["spot", "perpetual"] | None, Parameter(help="Spot pairs, or linear perpetuals.")] = None,
     bar: Annotated[str | None, Parameter(help="The length of a bar, such as 15m.")] = None,
     top: Annotated[int | None, Parameter(help="This many of the most traded assets.")] = None,
     start: From = None,
     end: To = None,
+    closes: Closes = False,
 ) -> None:
-    """Fetch closes from an exchange's candles: the last 10,000 bars, unless --from says otherwise."""
+    """Fetch closes and traded values from an exchange: the last 10,000 bars, unless --from says otherwise."""
     from lockstep.feeds.download import download as fetch
     from lockstep.files.write import write_wide
     from lockstep.settings.feed import FeedSettings
@@ -40,10 +42,9 @@ def download(
         raise UserError(f"Cannot write {out}: {cause}. Give another --out.")
     settings = only_monitors(load_settings(config), [monitor] if monitor else [])
     name, chosen = next(iter(settings.monitors.items()))
-    given = {"assets": assets or (top and []), "exchange": exchange, "quote": quote, "bar": bar, "top": top}
-    changes: dict[str, object] = {"source": "candles", "sampling": "clock"} | {
-        k: v for k, v in given.items() if v is not None
-    }
+    given = {"assets": assets or (top and []), "exchange": exchange, "quote": quote, "market": market, "bar": bar}
+    changes: dict[str, object] = {"source": "candles", "sampling": "clock", "top": chosen.top if top is None else top}
+    changes |= {setting: value for setting, value in given.items() if value is not None}
     if assets:
         changes["holdings"] = {}
     table = (
@@ -51,14 +52,16 @@ def download(
     )
     wanted = load_settings(None, {"monitors": {name: table}}).monitors[name]
     since, until = period(start, end)
-    panel = asyncio.run(fetch(name, wanted, settings.exchanges, since, until))
+    panel, stocks = asyncio.run(fetch(name, wanted, settings.exchanges, since, until))
     try:
         with out.open("x", encoding="utf-8", newline="") as file:
-            write_wide(panel, file)
+            write_wide(panel, file, traded=not closes)
     except OSError as error:
         raise UserError(f"Cannot write {out}: {error.strerror}. Give another --out.") from None
     first, last = (format_time(int(time)) for time in panel.times[[0, -1]])
     print(f"Wrote {len(panel):,} bars of {len(panel.assets):,} assets, {first} to {last}, to {out}.")
+    if stocks:
+        print(printable(f"Passed over as tokenised stocks: {some_of(list(stocks))}."))
     if since is not None and panel.times[0] >= since + wanted.bar:
         print(f"That is later than --from: {wanted.exchange} serves no earlier candles of these assets.")
     if late := [asset for asset, close in zip(panel.assets, panel.closes[0], strict=True) if not close > 0]:

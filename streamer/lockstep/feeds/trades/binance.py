@@ -1,4 +1,4 @@
-"""Binance's trade stream, read without ccxt."""
+"""Binance's trade streams, read without ccxt."""
 
 import asyncio
 from contextlib import suppress
@@ -16,8 +16,6 @@ from lockstep.feeds.client import redirected
 from lockstep.feeds.failures import REFUSALS, Nonsense, Refused
 from lockstep.feeds.trades.connection import MOST_WAITING, Batch, Connection
 
-_URL = "wss://data-stream.binance.vision/ws"
-
 # Binance hangs up on more than five frames a second, pongs included.
 _SYMBOLS_A_FRAME, _FRAME_GAP = 200, 0.3
 
@@ -32,6 +30,12 @@ class _Trade(msgspec.Struct, gc=False, rename={"symbol": "s", "id": "t", "price"
     time: _Count
 
 
+class _AggregateTrade(_Trade, gc=False):
+    """The fills of one order at one price, which is how perpetuals' trades are streamed."""
+
+    id: _Count = msgspec.field(name="a")
+
+
 class _Notice(msgspec.Struct):
     """Any other message."""
 
@@ -39,11 +43,6 @@ class _Notice(msgspec.Struct):
     id: int | None = None
     code: int | None = None
     error: object = None
-
-
-# Prices come as strings.
-_ONE = msgspec.json.Decoder(_Trade, strict=False)
-_MANY = msgspec.json.Decoder(list[_Trade], strict=False)
 
 
 class _Socket(ClientConnection):
@@ -68,6 +67,10 @@ class _Socket(ClientConnection):
 class BinanceConnection(Connection):
     most_symbols = 1_000
     consecutive_ids = True
+    _url, _channel = "wss://data-stream.binance.vision/ws", "trade"
+    # Prices come as strings.
+    _one = msgspec.json.Decoder(_Trade, strict=False)
+    _many = msgspec.json.Decoder(list[_Trade], strict=False)
     _socket: _Socket | None = None
     _reader: asyncio.Task[None] | None = None
 
@@ -75,7 +78,7 @@ class BinanceConnection(Connection):
         markets = self._exchange.client.markets
         self._by_id = {markets[symbol]["id"]: column for symbol, column in self._columns.items()}
         try:
-            url = redirected(_URL, self._exchange.settings)
+            url = redirected(self._url, self._exchange.settings)
             socket = await connect(url, create_connection=_Socket, compression=None, close_timeout=1, proxy=None)
         except InvalidStatus as error:
             if error.response.status_code in REFUSALS:
@@ -84,7 +87,7 @@ class BinanceConnection(Connection):
         assert isinstance(socket, _Socket)
         self._socket, self._messages = socket, socket.messages
         self._reader = asyncio.create_task(self._read(socket))
-        streams = [f"{market_id.lower()}@trade" for market_id in self._by_id]
+        streams = [f"{market_id.lower()}@{self._channel}" for market_id in self._by_id]
         for first in range(0, len(streams), _SYMBOLS_A_FRAME):
             await asyncio.sleep(_FRAME_GAP if first else 0)
             request = {"method": "SUBSCRIBE", "params": streams[first : first + _SYMBOLS_A_FRAME], "id": first + 1}
@@ -103,7 +106,7 @@ class BinanceConnection(Connection):
         if not messages:
             return None
         try:
-            trades = _MANY.decode(b"[%b]" % b",".join(messages))
+            trades = self._many.decode(b"[%b]" % b",".join(messages))
         except (msgspec.DecodeError, UnicodeDecodeError):
             trades = [trade for message in messages if (trade := self._decode(message))]
         count, column_of = len(trades), self._by_id.get
@@ -119,7 +122,7 @@ class BinanceConnection(Connection):
 
     def _decode(self, message: bytes) -> _Trade | None:
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            return _ONE.decode(message)
+            return self._one.decode(message)
         notice = _Notice()
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
             notice = msgspec.json.decode(message, type=_Notice)
@@ -135,3 +138,10 @@ class BinanceConnection(Connection):
         if self._reader and self._socket:
             self._reader.cancel()
             await self._socket.close()
+
+
+class BinancePerpetualConnection(BinanceConnection):
+    most_symbols = 200
+    _url, _channel = "wss://fstream.binance.com/market/ws", "aggTrade"
+    _one = msgspec.json.Decoder(_AggregateTrade, strict=False)
+    _many = msgspec.json.Decoder(list[_AggregateTrade], strict=False)

@@ -40,7 +40,9 @@ class CcxtConnection(Connection):
         exchange, symbols = self._exchange, list(self._columns)
         self._rows: list[tuple[Any, ...]] = []
         self._subscriptions: list[asyncio.Task[object]] = []
-        self._client = client = open_exchange(exchange.name, exchange.settings, streaming=True)
+        self._contract_sizes = np.ones(max(self._columns.values(), default=0) + 1)
+        self._contract_sizes[list(self._columns.values())] = list(map(exchange.contract_size, symbols))
+        self._client = client = open_exchange(exchange.segment, exchange.settings, streaming=True)
         client.set_markets_from_exchange(exchange.client)
         client.trades = {symbol: _TappedCache(self._take) for symbol in symbols}
         # Left to itself it would dial again at the next call, and hide the hole.
@@ -52,7 +54,7 @@ class CcxtConnection(Connection):
         else:
             for symbol in symbols:
                 self._subscribe(client.watch_trades(symbol))
-        if exchange.name == "coinbase":
+        if exchange.segment.exchange == "coinbase":
             # Without heartbeats it closes a quiet channel within 90 seconds.
             self._subscribe(client.subscribe_multiple("heartbeats", False, symbols[:1]))
 
@@ -93,9 +95,9 @@ class CcxtConnection(Connection):
         if not rows:
             return None
         times, columns, prices, sizes, ids = zip(*rows, strict=True)
-        trades = Trades(
-            np.array(times, np.int64), np.array(columns, np.int64), np.array(prices, float), np.array(sizes, float)
-        )
+        traded = np.array(columns, np.int64)
+        coins = np.array(sizes, float) * self._contract_sizes[traded]
+        trades = Trades(np.array(times, np.int64), traded, np.array(prices, float), coins)
         return Batch(trades, np.array(ids, np.int64))
 
     async def close(self) -> None:

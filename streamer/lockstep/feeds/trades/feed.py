@@ -64,17 +64,17 @@ class TradeFeed:
 
     def _open_streams(self) -> Inbox:
         context = self._context
-        listings = [context.listing(asset) for asset in self._fetcher.assets]
-        consecutive = np.array([connection_for(listing.exchange).consecutive_ids for listing in listings])
+        assets = [context.asset(name) for name in self._fetcher.assets]
+        consecutive = np.array([connection_for(asset.segment).consecutive_ids for asset in assets])
         inbox = Inbox(consecutive, self._start, context.health)
-        by_exchange = defaultdict(list)
-        for column, listing in enumerate(listings):
-            by_exchange[listing.exchange].append((listing.symbol, column))
-        for name, columns in by_exchange.items():
-            most = connection_for(name).most_symbols
+        by_segment = defaultdict(list)
+        for column, asset in enumerate(assets):
+            by_segment[asset.segment].append((asset.symbol, column))
+        for segment, columns in by_segment.items():
+            most = connection_for(segment).most_symbols
             for first in range(0, len(columns), most):
                 self._streams.append(
-                    Stream(context, context.exchanges[name], dict(columns[first : first + most]), inbox)
+                    Stream(context, context.exchanges[segment], dict(columns[first : first + most]), inbox)
                 )
         return inbox
 

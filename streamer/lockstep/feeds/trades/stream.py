@@ -4,12 +4,13 @@ from contextlib import suppress
 
 import numpy as np
 
+from lockstep.assets.identity import Segment
 from lockstep.backoff import backoff
 from lockstep.bars.rule import CARRIED_FOR
 from lockstep.feeds.context import FeedContext
 from lockstep.feeds.exchange import LONGEST_BACKOFF, Exchange
 from lockstep.feeds.failures import Nonsense, Refused, RequestFailed, explain
-from lockstep.feeds.trades.binance import BinanceConnection
+from lockstep.feeds.trades.binance import BinanceConnection, BinancePerpetualConnection
 from lockstep.feeds.trades.ccxt_pro import CcxtConnection
 from lockstep.feeds.trades.connection import Connection
 from lockstep.feeds.trades.inbox import Inbox
@@ -28,8 +29,10 @@ _RETIRED_AFTER = 23 * HOUR
 _OVERLAP = 5 * SECOND
 
 
-def connection_for(exchange: str) -> type[Connection]:
-    return BinanceConnection if exchange == "binance" else CcxtConnection
+def connection_for(segment: Segment) -> type[Connection]:
+    if segment.exchange != "binance":
+        return CcxtConnection
+    return BinancePerpetualConnection if segment.perpetual else BinanceConnection
 
 
 class Stream:
@@ -42,7 +45,7 @@ class Stream:
         self._context = context
         self._symbols = columns
         self._inbox = inbox
-        self._part = f"{exchange.name} stream {self.columns[0]}"
+        self._part = f"{exchange.segment} stream {self.columns[0]}"
         self._connections: list[Connection] = []
 
     @property
@@ -72,8 +75,8 @@ class Stream:
         if isinstance(error, RequestFailed):
             return error
         if isinstance(error, Refused | Nonsense):
-            return explain(self.exchange.name, error)
-        return RequestFailed(f"The stream of trades from {self.exchange.name} is down ({type(error).__name__}).")
+            return explain(self.exchange.segment, error)
+        return RequestFailed(f"The stream of trades from {self.exchange.segment} is down ({type(error).__name__}).")
 
     async def _open(self) -> Connection:
         markets = await self.exchange.markets()
@@ -82,7 +85,7 @@ class Stream:
         # One symbol that is gone can get a whole request refused.
         trading = {s: c for s, c in self._symbols.items() if s in markets and markets[s]["active"] is not False}
         self._connections.append(
-            connection := connection_for(self.exchange.name)(self.exchange, trading, self._context.health)
+            connection := connection_for(self.exchange.segment)(self.exchange, trading, self._context.health)
         )
         await connection.open()
         return connection

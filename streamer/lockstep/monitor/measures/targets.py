@@ -4,11 +4,13 @@ import difflib
 import re
 from dataclasses import dataclass
 
+from lockstep.assets.kinds import Kind
+from lockstep.assets.lookup import Lookup
 from lockstep.monitor.market import Market
 from lockstep.settings.nonlinear import MARKET
 from lockstep_core import NotEnoughData
 
-_MAJORS = re.compile(r"(BTC|XBT|ETH)([-_/ ]?USD[TC]?)?", re.IGNORECASE)
+_MAJORS = ("BTC", "ETH")
 _IMPLIED_WORDS = {"VIX", "DVOL"}
 
 
@@ -33,17 +35,22 @@ def _words(name: str) -> set[str]:
     return set(re.findall(r"[A-Z0-9]+", name.upper()))
 
 
+def _majors(market: Market, prices: list[str]) -> list[str]:
+    found = set(map(Lookup(prices, market.settings.home).nearest, _MAJORS))
+    return [name for name in prices if name in found]
+
+
 def choose_targets(market: Market) -> list[Target]:
     settings, members = market.settings.nonlinear, market.settings.members
     # Beside a single price a VIX needs no declaration. Among many it might be some token's name.
     candidates = [name for name in market.assets if name in members.levels or len(market.assets) == 2]
     indices = [name for name in candidates if _words(name) & _IMPLIED_WORDS and name not in settings.level_columns]
     columns = [name for name in market.assets if name not in members.levels and name not in indices]
-    prices = [name for name in columns if name.upper() not in members.pegged]
+    prices = [name for name in columns if market.kinds[name] is not Kind.PEGGED]
     whole = prices[0] if len(prices) == 1 else MARKET
     implied = {next((name for name in prices if name.upper() in _words(index)), whole): index for index in indices}
     implied |= settings.implied_columns
-    names = settings.targets or [*implied, *settings.realised] or list(filter(_MAJORS.fullmatch, prices))[:2] or [whole]
+    names = settings.targets or [*implied, *settings.realised] or _majors(market, prices) or [whole]
     return [
         Target(
             name,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lockstep.assets.kinds import Kind
 from lockstep.monitor.market import Market
 from lockstep.monitor.members import Roster
 from lockstep.times import DAY, HOUR, MINUTE, SECOND
@@ -36,7 +37,8 @@ def off_peg(market: Market, span: int) -> dict[str, float]:
 
     One that strays alone, while another holds, has lost its own peg.
     """
-    columns = [at for at, asset in enumerate(market.assets) if asset.upper() in market.settings.members.pegged]
+    pegged = {asset for asset in market.at_home if market.kinds[asset] is Kind.PEGGED}
+    columns = [at for at, asset in enumerate(market.assets) if asset in pegged]
     references = {}
     for column, closes in zip(columns, market.closes.last(_PAR_BARS).take(columns, axis=1).T, strict=True):
         known = closes[closes > 0]

@@ -8,7 +8,6 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from lockstep.errors import UserError
-from lockstep.monitor.monitor import Monitor
 from lockstep.offline.prometheus.openmetrics import PastSamples
 from lockstep.settings.root import Settings
 from lockstep.store.export import stored_bars
@@ -33,8 +32,7 @@ def write_blocks(settings: Settings, out: Path, target_labels: dict[str, str], d
         samples = PastSamples(target_labels)
         for name in settings.monitors:
             panel = stored_bars(settings, name)
-            monitor = Monitor(name, settings.monitors[name], panel.assets)
-            samples.replay(monitor, panel, now - days * DAY, now - _LEFT_TO_PROMETHEUS)
+            samples.replay(name, settings.monitors[name], panel, now - days * DAY, now - _LEFT_TO_PROMETHEUS)
         if not len(samples):
             raise UserError(f"No stored bar of the last {days} days is over three hours old. Try more --days.")
         text, blocks = Path(folder, "samples.txt"), Path(folder, "blocks")

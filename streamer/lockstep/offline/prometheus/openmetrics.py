@@ -5,7 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from lockstep.bars.panel import Panel
-from lockstep.monitor.monitor import Monitor
+from lockstep.offline.rerun import Rerun
+from lockstep.settings.monitor import MonitorSettings
 from lockstep.terminal import progress
 from lockstep.times import HOUR, SECOND
 from lockstep.web.metrics.collector import snapshot_samples
@@ -26,17 +27,18 @@ class PastSamples:
     def __len__(self) -> int:
         return sum(len(points) // 2 for series in self._series.values() for points in series.values())
 
-    def replay(self, monitor: Monitor, panel: Panel, start: int, end: int) -> None:
+    def replay(self, name: str, settings: MonitorSettings, panel: Panel, start: int, end: int) -> None:
         """Keep what was known from `start` to `end`. Earlier bars only warm the monitor up."""
-        name = monitor.market.name
+        rerun = Rerun(name, settings, panel)
         with progress(f"{name}: replaying stored bars", len(panel)) as advance:
-            for bar in panel:
+            for bar in rerun.bars(len(panel)):
+                monitor = rerun.monitor
                 monitor.step(bar)
                 advance(1)
                 if monitor.market.time != bar.time or not start <= bar.end <= end:
                     continue
                 # Dashboards bridge an hour between past samples, so a longer bar's are repeated.
-                times = range(bar.end, min(bar.end + monitor.market.settings.bar, end + 1), HOUR)
+                times = range(bar.end, min(bar.end + settings.bar, end + 1), HOUR)
                 for metric, value, labels in snapshot_samples(monitor.snapshot()):
                     if _PER_ASSET.isdisjoint(metric.labels):
                         points = self._series[metric].setdefault((name, *labels), array("d"))

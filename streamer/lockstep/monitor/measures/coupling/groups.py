@@ -12,8 +12,6 @@ from lockstep_core.coupling.indices import market_index, mean_correlation, stand
 
 def measure_group(roster: Roster, named: Sequence[str], most_ica_assets: int = 0) -> Group:
     """The ICA, where the group is small enough for one, starts cold, so that it depends on the window alone."""
-    spelled = {asset.casefold(): asset for asset in roster.fitness.market.assets}
-    named = list(dict.fromkeys(spelled.get(asset.casefold(), asset) for asset in named))
     column_of = dict(zip(roster.assets, roster.columns.tolist(), strict=True))
     assets = tuple(asset for asset in named if asset in column_of)
     missing = {asset: roster.excluded.get(asset, "not watched") for asset in named if asset not in column_of}

@@ -1,0 +1,48 @@
+"""The columns of users' files, fitted to the assets that a monitor names."""
+
+from dataclasses import replace
+
+from lockstep.assets.identity import Asset
+from lockstep.assets.kinds import Kind
+from lockstep.assets.lookup import Lookup
+from lockstep.bars.panel import Panel
+from lockstep.errors import UserError
+from lockstep.settings.monitor import MonitorSettings
+from lockstep.settings.naming import named_as
+
+
+def with_stand_ins(panel: Panel, monitor: MonitorSettings) -> tuple[Panel, list[str]]:
+    """With a copied column for each holding that has only another market's prices, and a note on each such holding.
+
+    Without one, a perpetual would be netted with its spot, and both would vanish from the book.
+    """
+    home, lookup = monitor.home, Lookup(panel.assets, monitor.home)
+    held = [name for name in monitor.holdings if not home.is_cash(name)]
+    holders: dict[str, Asset] = {}
+    sources, notes = {asset: asset for asset in panel.assets}, {}
+    for name in sorted(held, key=lambda name: (name not in panel.assets, not lookup.exact(name, held=True))):
+        if (column := lookup.nearest(name, held=True)) is None:
+            continue
+        asset = home.spot.asset(name)
+        alike = name == column or home.asset(column).perpetual == asset.perpetual
+        if copied := not alike or holders.setdefault(column, asset) != asset:
+            sources.setdefault(home.name(asset), column)
+        if copied or not lookup.exact(name, held=True):
+            notes[asset] = f"The holding {home.name(asset)} is priced by the column {column}."
+    if len(sources) > len(panel.assets):
+        panel = replace(panel.select(list(sources.values())), assets=tuple(sources))
+    return panel, list(notes.values())
+
+
+def own_assets(panel: Panel, name: str, monitor: MonitorSettings) -> tuple[Panel, list[str]]:
+    """The columns that a monitor lists, or all if it lists none, and the assets that it lists and the files lack."""
+    if not monitor.assets:
+        return panel, []
+    named = named_as(monitor, panel.assets, loosely=True)
+    listed = dict.fromkeys((*named.assets, *(a for a in named.holdings if a != named.quote), *named.members.levels))
+    if listed.keys().isdisjoint(panel.assets):
+        raise UserError(f"The files have none of the assets of monitor {name!r}. Check its `assets`.")
+    # Stablecoins are measured by no engine, but show when the quote currency leaves its peg.
+    kinds = monitor.members.kinds
+    assets = [asset for asset in panel.assets if asset in listed or kinds.of(asset) is Kind.PEGGED]
+    return panel.select(assets), [asset for asset in listed if asset not in assets]
