@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from enum import Enum, auto
 
+from lockstep.assets.identity import Home
 from lockstep.assets.spelling import read_name
-from lockstep.assets.tickers import FAMILIAR
+from lockstep.assets.tickers import FAMILIAR, REFERENCE_COINS
 
 LISTED_AS_STOCK = "on the list of tokenised stocks"
 MARKED_AS_STOCK = "a tokenised stock, fund or commodity, by the exchange's own listing"
@@ -31,6 +32,12 @@ class Kinds:
         # EUR/USD is an exchange rate, where EUR among coins is a token pegged to the euro.
         by_base = Kind.COIN if said.of_currencies else self._by_ticker.get(said.base, Kind.COIN)
         return self._by_ticker.get(name.upper(), by_base)
+
+    def references(self, names: Iterable[str], home: Home) -> list[str]:
+        """The two stablecoins among these by which to tell when the quote currency has left its peg."""
+        pegged = {home.asset(name): name for name in names if self.of(name) is Kind.PEGGED}
+        offered = {asset.base: name for asset, name in pegged.items() if home.lists(asset)}
+        return [offered[coin] for coin in REFERENCE_COINS if coin in offered][:2]
 
 
 def may_be_stock(name: str) -> bool:

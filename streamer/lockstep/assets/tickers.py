@@ -17,6 +17,8 @@ PEGGED = (
     *_tickers("USD EUR EURI EURC EURT AEUR GBP AUD CAD CHF JPY TRY BRL BRZ KGST"),
     *_tickers("PAXG XAUT"),
 )
+REFERENCE_COINS = _tickers("USDC FDUSD USDT DAI TUSD")
+"""In order of preference."""
 WRAPPED = _tickers("WBTC WETH WBETH BETH STETH WSTETH CBETH CBBTC BNSOL")
 # Binance adds B to a stock's ticker, and Bybit X. The ending alone proves nothing: BNB, ARB and AVAX are coins.
 STOCKS = (

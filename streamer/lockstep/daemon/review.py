@@ -28,6 +28,7 @@ class Watchlist:
         self._store = store
         self._series = series_name(context.name, context.settings)
         settings, members = context.settings, context.settings.members
+        self._origin = settings.bar_origin
         self._named = [sorted(settings.assets), sorted(settings.holdings), settings.top]
         self._basis = [*self._named, sorted({*members.pegged, *members.wrapped}), sorted(members.stocks)]
         self._due = 0
@@ -36,6 +37,9 @@ class Watchlist:
         """Take up the stored choice, which needs no exchange, unless the settings now name other assets."""
         if stored := await asyncio.to_thread(self._store.read, self._series, "watchlist"):
             self.choice = Choice(stored["assets"], stored.get("stocks", {}), stored.get("cleared", []))
+        else:
+            # What another monitor of the same bars has learnt, as before a change of name.
+            self.choice = Choice(cleared=await asyncio.to_thread(self._store.read, self._origin, "cleared") or [])
         if stored and stored["basis"][: len(self._named)] == self._named:
             # Changed lists of what to pass over, as an upgrade may bring, only make a review due.
             self._due = stored["due"] if stored["basis"] == self._basis else 0
@@ -64,3 +68,5 @@ class Watchlist:
         self.choice, self._due = choice, _next_monday(time) if choice.complete else min(_next_monday(time), time + DAY)
         document = {"basis": self._basis, "due": self._due, **asdict(choice)}
         await asyncio.to_thread(self._store.write, self._series, "watchlist", document)
+        if choice.cleared:
+            await asyncio.to_thread(self._store.write, self._origin, "cleared", choice.cleared)

@@ -30,18 +30,18 @@ LONGEST_BACKOFF = 5 * MINUTE
 _CANDLE_LENGTHS = [seconds * SECOND for seconds in range(1, 86_401) if 86_400 % seconds == 0]
 
 
-class Pace:
+class Turns:
     """Turns to send a request, which an exchange's spot and perpetual markets share."""
 
     def __init__(self) -> None:
         self.lock = asyncio.Lock()
-        self.next_turn = 0.0
+        self.next = 0.0
 
 
 class Exchange:
     """Each request is tried once, and raises `RequestFailed` if it fails or the exchange is being left alone."""
 
-    def __init__(self, segment: Segment, settings: ExchangeSettings, clock: Clock, pace: Pace) -> None:
+    def __init__(self, segment: Segment, settings: ExchangeSettings, clock: Clock, turns: Turns) -> None:
         self.segment = segment
         self.settings = settings
         self.clock = clock
@@ -53,7 +53,7 @@ class Exchange:
         client.milliseconds = self.now
         features = client.features["swap"]["linear"] if segment.perpetual else client.safe_dict(client.features, "spot")
         self.page_size = int(client.safe_integer(client.safe_dict(features, "fetchOHLCV"), "limit") or 100)
-        self._pace = pace
+        self._turns = turns
         self._sent = 0
         self._failures = self._rests = self._resting_until = 0
         self._resting_for = ""
@@ -161,12 +161,12 @@ class Exchange:
         """Replaces ccxt's throttle, which uses the whole allowance and sends what it has queued into a ban."""
         rate = self.settings.requests_per_second
         gap = 1 / rate if rate else max(0.1, 2 * (cost or 1) * self.client.rateLimit / SECOND)
-        async with self._pace.lock:
-            if (wait := self._pace.next_turn - time.monotonic()) > 0.001:
+        async with self._turns.lock:
+            if (wait := self._turns.next - time.monotonic()) > 0.001:
                 await asyncio.sleep(wait)
             if (rest := self._resting_until - self.clock.now()) > 0:
                 raise RequestFailed(self._resting_for, rest, sent=False)
-            self._pace.next_turn = max(self._pace.next_turn, time.monotonic()) + gap
+            self._turns.next = max(self._turns.next, time.monotonic()) + gap
             self._sent += 1
 
 
@@ -194,7 +194,7 @@ class Exchanges(dict[Segment, Exchange]):
             require_known(name)
         self.clock = clock
         self._settings = defaultdict(ExchangeSettings, settings)
-        self._paces: dict[str, Pace] = defaultdict(Pace)
+        self._turns: dict[str, Turns] = defaultdict(Turns)
         self._plain: dict[str, Any] = {}
 
     def plain_client(self, name: str) -> Any:
@@ -205,7 +205,7 @@ class Exchanges(dict[Segment, Exchange]):
 
     def __missing__(self, segment: Segment) -> Exchange:
         name = segment.exchange
-        return self.setdefault(segment, Exchange(segment, self._settings[name], self.clock, self._paces[name]))
+        return self.setdefault(segment, Exchange(segment, self._settings[name], self.clock, self._turns[name]))
 
     async def aclose(self) -> None:
         for client in (*(exchange.client for exchange in self.values()), *self._plain.values()):

@@ -13,9 +13,6 @@ from lockstep.feeds.failures import RequestFailed
 from lockstep.feeds.screen import StockScreen
 from lockstep.settings.monitor import MonitorSettings
 
-# Watched beside the rest, to tell when the quote currency has left its peg. No engine uses them.
-_REFERENCE_COINS = ("USDC", "FDUSD", "USDT", "DAI", "TUSD")
-
 # A watched asset stays while it ranks within this multiple of `top`, since a change rebuilds every engine.
 _STAYS_WITHIN = 1.5
 
@@ -74,7 +71,7 @@ async def choose_assets(
         raise UserError(f"Monitor {context.name!r} needs at least two assets. {fix}.")
     # In event time their trades would move the bars' ends.
     if to_measure and settings.sampling == "clock":
-        chosen.update(_reference_coins(settings, at_home))
+        chosen.update(settings.members.kinds.references(map(home.name, at_home), home))
     assets = sorted(chosen if len(chosen) >= 2 or not watched else watched)
     stocks = {name: reason for name, reason in top.stocks.items() if name not in assets}
     return Choice(assets, stocks, top.cleared, top.complete)
@@ -99,12 +96,6 @@ async def _most_traded(context: FeedContext, at_home: Markets, before: Choice) -
             coins.append(name)
     kept_first = sorted(coins, key=lambda name: name not in before.assets)
     return Choice(kept_first[: settings.top], screen.stocks, screen.cleared, screen.complete)
-
-
-def _reference_coins(settings: MonitorSettings, at_home: Markets) -> list[str]:
-    offered = {asset.base: settings.home.name(asset) for asset in at_home if asset.base in _REFERENCE_COINS}
-    names = (offered[coin] for coin in _REFERENCE_COINS if coin in offered)
-    return [name for name in names if settings.members.kinds.of(name) is Kind.PEGGED][:2]
 
 
 def not_traded(asset: Asset, listed: Markets) -> str:

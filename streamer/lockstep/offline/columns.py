@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from lockstep.assets.identity import Asset
-from lockstep.assets.kinds import Kind
 from lockstep.assets.lookup import Lookup
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
@@ -35,14 +34,13 @@ def with_stand_ins(panel: Panel, monitor: MonitorSettings) -> tuple[Panel, list[
 
 
 def own_assets(panel: Panel, name: str, monitor: MonitorSettings) -> tuple[Panel, list[str]]:
-    """The columns that a monitor lists, or all if it lists none, and the assets that it lists and the files lack."""
+    """The columns that a monitor would watch, or all if it lists none, and what it lists that the files lack."""
     if not monitor.assets:
         return panel, []
     named = named_as(monitor, panel.assets, loosely=True)
     listed = dict.fromkeys((*named.assets, *(a for a in named.holdings if a != named.quote), *named.members.levels))
     if listed.keys().isdisjoint(panel.assets):
         raise UserError(f"The files have none of the assets of monitor {name!r}. Check its `assets`.")
-    # Stablecoins are measured by no engine, but show when the quote currency leaves its peg.
-    kinds = monitor.members.kinds
-    assets = [asset for asset in panel.assets if asset in listed or kinds.of(asset) is Kind.PEGGED]
+    references = monitor.members.kinds.references(panel.assets, monitor.home) if monitor.sampling == "clock" else []
+    assets = [asset for asset in panel.assets if asset in listed or asset in references]
     return panel.select(assets), [asset for asset in listed if asset not in assets]

@@ -23,6 +23,11 @@ MONDAYS = [NOW + 6 * 24 + week * 168 for week in range(3)]
 SMALL = "engines = ['networks', 'coupling']\nnetworks.window = 720\n"
 
 
+def shorten(rig):
+    for venue in (*rig.fake.venues.values(), *rig.fake.perpetuals.values()):
+        venue.closes[: NOW - 900] = np.nan
+
+
 def configure(rig, monitor):
     path = rig.folder / "lockstep.toml"
     exchanges = "".join(
@@ -55,6 +60,7 @@ def assert_same_history(live, history):
 async def three_reviews(folder):
     """At each, one coin falls off the list and another takes its place. ALFA leaves and comes back."""
     rig = Rig(folder, assets=ASSETS[:9], first_jump=MONDAYS[0] - 20)
+    shorten(rig)
     rig.venue.closes[MONDAYS[1] - 3 :] *= 0.85
     rig.venue.closes[MONDAYS[2] + 9 :] *= 0.75
     rig.venue.closes[MONDAYS[1]] = np.nan
@@ -127,6 +133,7 @@ GROUPS = "coupling.groups = { three = ['ETH/USDT', 'binance:SOL', 'btc'], two = 
 async def test_every_spelling_gives_the_same_book_and_groups(tmp_path, holdings):
     (tmp_path / "held.csv").write_text(HELD)
     async with Rig(tmp_path, assets=("XRP", "BNB", "BTC", "ETH", "SOL")).serving() as rig:
+        shorten(rig)
         rig.fake.perpetuals["binance"].traded["BTC"] = 1e12
         config = configure(rig, f"{SMALL}quote = 'usdt'\ntop = 2\nholdings = {holdings}\n{GROUPS}")
         async with rig.daemon_with(load_settings(config)):
@@ -146,6 +153,7 @@ async def test_every_spelling_gives_the_same_book_and_groups(tmp_path, holdings)
 @pytest.mark.parametrize("exchange", ["binance", "bybit", "okx"])
 async def test_a_whole_market_of_perpetuals_with_a_coin_held_beside_it(tmp_path, exchange):
     async with Rig(tmp_path, assets=("BTC", "ETH", "SOL", "USDC", "XRP")).serving() as rig:
+        shorten(rig)
         monitor = f"exchange = '{exchange}'\nmarket = 'perpetual'\ntop = 3\nholdings = {{ BTC = 1, BTC-PERP = -1 }}\n"
         tables = "engines = ['coupling', 'nonlinear']\nnonlinear.window = 720\ncoupling.groups.g = ['BTC', 'ETH']"
         config = configure(rig, monitor + tables)
