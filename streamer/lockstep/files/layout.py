@@ -19,6 +19,7 @@ from lockstep.files.vocabulary import find, plain
 from lockstep.files.watched import watched_column
 
 _LETTERS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume"}
+_TRADED = re.compile("(.+)" + re.sub("[ _]", "[ _-]", words.TRADED_SUFFIX), re.IGNORECASE)
 _FIELD = r"adj[ ._]?close|adjusted|close|price|open|high|low|volume"
 
 
@@ -62,7 +63,9 @@ def _layout(table: Table, numbers: NumberReader, hints: Hints, watched: int | No
     time, clock = _time_columns(table, names, hints)
     rest = [column for column in range(table.width) if column not in (time, clock, watched)]
     if not hints.price_column and (quotes := _closes_with_traded_values(table, rest)):
-        return Layout("wide", time, clock, None, quotes, named_by_lockstep=True)
+        remarks = [table.title(quote.close) for quote in quotes if numbers.is_text(quote.close)]
+        quotes = [quote for quote in quotes if table.title(quote.close) not in remarks]
+        return Layout("wide", time, clock, None, quotes, text_columns=remarks, named_by_lockstep=True)
     if not hints.price_column and (quotes := _quotes_by_asset(table, rest)):
         return Layout("wide", time, clock, None, quotes)
     fields = {column: names[column] for column in rest}
@@ -196,11 +199,8 @@ def _asset_and_field(name: str) -> tuple[str, str] | None:
 def _closes_with_traded_values(table: Table, columns: list[int]) -> list[Quote]:
     """The quotes of a wide table as `lockstep download` writes it, from which columns may since have been deleted."""
     names = {column: table.names[column].strip() for column in columns if table.names[column].strip()}
-    volumes = {
-        name[: -len(words.TRADED_SUFFIX)].casefold(): column
-        for column, name in names.items()
-        if name.lower().endswith(words.TRADED_SUFFIX)
-    }
+    traded = ((column, _TRADED.fullmatch(name)) for column, name in names.items())
+    volumes = {match[1].casefold(): column for column, match in traded if match}
     quotes = [
         Quote(column, name, volume=volumes.get(name.casefold()), volume_is_value=True)
         for column, name in names.items()

@@ -51,11 +51,19 @@ def asset_names(written: Iterable[str], keep: Sequence[str] = (), own: Sequence[
 
     Pairs lose the commonest quote currency, with all dollars counted as one. Other pairs keep theirs, as in
     ETH/BTC, and so does a pair of two currencies, or EURUSD would be taken for a token pegged to the euro.
-    Lockstep's `own` names lose only what a spreadsheet needed.
+    Lockstep's `own` names are not shortened.
     """
-    tidied = {name: name if name in keep else _tidy(name) for name in written}
-    names = _understood(list(dict.fromkeys(tidied.values())), {*keep, *map(_tidy, own)})
+    restored = {name: own_name(name) for name in own if name not in keep}
+    tidied = {name: name if name in keep else restored.get(name) or _tidy(name) for name in written}
+    names = _understood(list(dict.fromkeys(tidied.values())), {*keep, *restored.values()})
     return {name: names[tidy] for name, tidy in tidied.items()}
+
+
+def own_name(name: str) -> str:
+    """A name that Lockstep wrote, as it was before a spreadsheet or its user changed the case."""
+    name = _tidy(name)
+    exchange = read_name(name).exchange
+    return exchange + name[len(exchange) :].upper()
 
 
 def _tidy(name: str) -> str:

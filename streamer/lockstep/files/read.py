@@ -13,7 +13,7 @@ from lockstep.files.account import Account
 from lockstep.files.align import align
 from lockstep.files.formats import tables
 from lockstep.files.hints import NO_HINTS, Hints
-from lockstep.files.names import asset_names, name_in_path
+from lockstep.files.names import asset_names, name_in_path, own_name
 from lockstep.files.opening import input_files
 from lockstep.files.series import Sheet, read_sheet
 from lockstep.files.table import NoTable, Table
@@ -57,26 +57,32 @@ def read_files(paths: Sequence[Path], hints: Hints = NO_HINTS, levels: Sequence[
     names = asset_names((series.asset for sheet in sheets + volumes for series in sheet.series), levels, own)
     if renamed := [f"{written} is {name}" for written, name in names.items() if written != name]:
         account.say(f"Names: {some_of(renamed, 4)}.")
-    panel = align([_renamed(sheet, names) for sheet in sheets], hints, account)
+    sheets = [_renamed(sheet, names) for sheet in sheets]
+    panel = _with_watchlists(align(sheets, hints, account), sheets, account)
     if volumes:
         _add_volumes(panel, [_renamed(sheet, names) for sheet in volumes], hints, account)
-    return PricesRead(_with_watchlists(panel, sheets, names), account.sentences(panel))
+    return PricesRead(panel, account.sentences(panel))
 
 
 def read_table(table: Table, hints: Hints, levels: Sequence[str] = ()) -> PricesRead:
     """A table that is already in memory. Its assets keep their names."""
     account = Account()
     sheets = [read_sheet(table, "price", hints, levels, account)]
-    panel = align(sheets, hints, account)
-    return PricesRead(_with_watchlists(panel, sheets, {}), account.sentences(panel))
+    panel = _with_watchlists(align(sheets, hints, account), sheets, account)
+    return PricesRead(panel, account.sentences(panel))
 
 
-def _with_watchlists(panel: Panel, sheets: Sequence[Sheet], names: dict[str, str]) -> Panel:
+def _with_watchlists(panel: Panel, sheets: Sequence[Sheet], account: Account) -> Panel:
     """The assets of other files, given beside a live run's, are watched throughout."""
-    lists = dict(sorted(change for sheet in sheets for change in sheet.watchlists.items()))
-    given = [series.asset for sheet in sheets if not sheet.watchlists for series in sheet.series]
-    added = [names.get(asset, asset) for asset in given]
-    return replace(panel, watchlists={time: tuple(dict.fromkeys((*assets, *added))) for time, assets in lists.items()})
+    spelled = {own_name(asset): asset for asset in panel.assets}
+    added = [series.asset for sheet in sheets if not sheet.watchlists for series in sheet.series]
+    lists = {
+        time: tuple(dict.fromkeys((*(spelled.get(own_name(asset), asset) for asset in assets), *added)))
+        for time, assets in sorted(change for sheet in sheets for change in sheet.watchlists.items())
+    }
+    if lists and (never := sorted(set(panel.assets).difference(*lists.values()))):
+        account.say(f"On none of the lists in `watched`, so a replay leaves them out: {some_of(never)}.")
+    return replace(panel, watchlists=lists)
 
 
 def _renamed(sheet: Sheet, names: dict[str, str]) -> Sheet:

@@ -224,3 +224,12 @@ def test_a_damaged_list_is_refused_and_a_deleted_asset_is_not_missed(tmp_path):
         read(tmp_path, text.replace("]", "", 1))
     fewer = pl.read_csv(text.encode(), infer_schema=False).drop("HIGH").write_csv()
     assert set(read(tmp_path, fewer).panel.assets) == set(live_run().assets) - {"HIGH"}
+
+
+def test_a_live_runs_bars_survive_another_case_and_a_column_of_remarks(tmp_path):
+    header, *rows = written(live_run(), partial(write_wide, traded=True, watched=True)).splitlines()
+    text = "\n".join([header.title().replace("_", " ") + ",Remarks", *(f"{row},checked" for row in rows)])
+    again = read(tmp_path, text).panel
+    assert (again.assets, again.watched_from()) == (live_run().assets, live_run().watched_from())
+    np.testing.assert_array_equal(again.traded, live_run().traded)
+    assert "replay leaves them out: LOW." in " ".join(read(tmp_path, text.replace("High", "Low")).notes)
