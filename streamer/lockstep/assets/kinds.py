@@ -9,7 +9,7 @@ from lockstep.assets.tickers import FAMILIAR, REFERENCE_COINS
 
 LISTED_AS_STOCK = "on the list of tokenised stocks"
 MARKED_AS_STOCK = "a tokenised stock, fund or commodity, by the exchange's own listing"
-TRADES_LIKE_STOCK = "trades like a tokenised stock: it hardly moves while New York is shut"
+TRADES_LIKE_STOCK = "trades like a tokenised stock, hardly moving while New York is shut"
 
 
 class Kind(Enum):

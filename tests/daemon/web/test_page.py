@@ -73,6 +73,10 @@ async def test_the_live_page_follows_a_jump_and_says_when_the_daemon_has_gone(pa
         await use_everything(page)
         await page.get_by_role("button", name="Rank returns").click()
         await expect(page.get_by_role("cell", name=AWKWARD).first).to_be_visible()
+        labels = "async (names) => names.map((await import('lockstep/format')).labeller(names))"
+        perpetuals = ["BTC/USDT:USDT", "ETH/USDT:USDT", "SOL/USDT:USDT"]
+        assert await page.evaluate(labels, [*perpetuals, "SOL"]) == ["BTC", "ETH", "SOL/USDT:USDT", "SOL"]
+        assert await page.evaluate(labels, [perpetuals[0], "ETH", "SOL"]) == [perpetuals[0], "ETH", "SOL"]
     await expect(page.locator("h1")).to_have_text("Lockstep is not answering")
     assert all(url.startswith(daemon.url) for url in page.asked)
 

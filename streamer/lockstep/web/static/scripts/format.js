@@ -19,4 +19,14 @@ export function duration(seconds) {
 export const someOf = (names, most = 12) =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 
+/** Shortens names for a drawing: in a market of perpetuals, the ending that most of them share says nothing. */
+export function labeller(names) {
+  const byEnding = Map.groupBy(names, (name) => /\/\w+:\w+$/.exec(name)?.[0]);
+  const [shared] = [...byEnding].find(([ending, each]) => ending && 2 * each.length > names.length) ?? [];
+  return (name) => {
+    const short = shared && name.endsWith(shared) ? name.slice(0, -shared.length) : name;
+    return names.includes(short) ? name : short;
+  };
+}
+
 export const SIGNAL_NAMES = { coupling: "Coupling", stress: "Stress", cycles: "Feedback loop", ica_coupling: "ICA shift" };

@@ -1,6 +1,7 @@
 // A graph whose nodes stay put from one bar to the next.
 
 import { el } from "lockstep/dom";
+import { labeller } from "lockstep/format";
 import { colour, onThemeChange } from "lockstep/theme";
 
 /**
@@ -23,7 +24,7 @@ export function graphView({ directed, label }) {
       "arrow-scale": 0.8, "curve-style": directed ? "bezier" : "straight",
     } },
     { selector: "node[?labelled]", style: { "z-index": 1 } },
-    { selector: ".near", style: { label: "data(name)" } },
+    { selector: ".near", style: { label: "data(short)" } },
     { selector: ".dim", style: { opacity: 0.07 } },
   ];
 
@@ -73,8 +74,9 @@ export function graphView({ directed, label }) {
   function draw(nextSubject, nodes, edges) {
     if (!cy) start();
     const id = (...names) => JSON.stringify(names);
+    const short = labeller(nodes.map((each) => each.name));
     const wanted = new Map([
-      ...nodes.map((each) => ({ ...each, id: id(each.name), label: each.labelled ? each.name : "" })),
+      ...nodes.map((each) => ({ ...each, id: id(each.name), short: short(each.name), label: each.labelled ? short(each.name) : "" })),
       ...edges.map((each) => ({
         ...each, id: id(each.source, each.target), source: id(each.source), target: id(each.target),
         line: each.dashed ? "dashed" : "solid",

@@ -1,7 +1,7 @@
 // The correlation heat map.
 
 import { card, el, fill } from "lockstep/dom";
-import { capital, fixed } from "lockstep/format";
+import { capital, fixed, labeller } from "lockstep/format";
 import { channels, colour, onThemeChange } from "lockstep/theme";
 
 export function heatPanel() {
@@ -29,9 +29,10 @@ export function heatPanel() {
     pen.drawImage(small, margin, 0, side - margin, side - margin);
     if (!labelled) return;
     Object.assign(pen, { fillStyle: colour("soft"), font: `${Math.min(10, cell)}px system-ui`, textAlign: "right", textBaseline: "middle" });
-    assets.forEach((asset, at) => pen.fillText(asset, margin - 4, (at + 0.5) * cell, margin - 4));
+    const labels = assets.map(labeller(assets));
+    labels.forEach((label, at) => pen.fillText(label, margin - 4, (at + 0.5) * cell, margin - 4));
     pen.rotate(-Math.PI / 2);
-    assets.forEach((asset, at) => pen.fillText(asset, margin - side - 4, margin + (at + 0.5) * cell, margin - 4));
+    labels.forEach((label, at) => pen.fillText(label, margin - side - 4, margin + (at + 0.5) * cell, margin - 4));
   }
   onThemeChange(paint);
   new ResizeObserver(() => requestAnimationFrame(paint)).observe(canvas);
