@@ -11,6 +11,7 @@ from lockstep_core.shifts.cleaning import without_lone_moves
 
 # Just short of a two-for-one split, the mildest redenomination.
 _SPLIT = math.log(1.9)
+_STILL = 1e-12
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,12 @@ def book_risk(returns: Floats, weights: Floats) -> BookRisk:
     centred = simple - simple.mean(axis=0)
     moves = centred @ weights
     variance = float(moves @ moves) / len(moves)
-    if variance < 1e-24:
-        raise NotEnoughData("the book's value has not moved")
     apart = float(np.abs(weights) @ np.sqrt(np.einsum("ti,ti->i", centred, centred) / len(moves)))
+    if apart < _STILL:
+        raise NotEnoughData("the book's value has not moved")
+    if variance < _STILL**2:
+        # A perfect hedge has positions, and no risk to share among them.
+        return BookRisk(0.0, 0.0, 0.0, np.zeros(len(weights)))
     # Earlier values are today's, taken back through the returns, so that no redenomination reads as a loss.
     growth_since = np.cumprod(1 + simple[::-1], axis=0)
     lost = max(float(((1 / growth_since - 1) @ weights).max()), 0.0)

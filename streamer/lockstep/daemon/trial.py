@@ -53,7 +53,7 @@ async def _try_feed(context: FeedContext) -> AsyncIterator[str]:
     for setting, name, _ in unwatched(context.settings, assets):
         if (asset := context.asset(name)) not in listed:
             raise UserError(f"Monitor {context.name!r}, `{setting}`: {not_traded(asset, listed)}")
-        yield f"`{setting}` names {name!r}, which `top` does not choose today. It is left out while that is so."
+        yield f"`{setting}` names {name!r}, which is not chosen today. It is left out while that is so."
     for exchange in context.exchanges_used():
         sample = [asset for asset in assets if context.asset(asset).segment == exchange.segment][:_SAMPLE]
         fetcher = CandleFetcher(context, sample)

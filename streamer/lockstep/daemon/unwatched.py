@@ -4,7 +4,10 @@ import difflib
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from lockstep.assets.identity import Asset
+from lockstep.assets.kinds import Kind
 from lockstep.assets.lookup import Lookup
+from lockstep.assets.tickers import REFERENCE_COINS
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.settings.naming import measured_by_name
 
@@ -31,7 +34,12 @@ def unwatched(settings: MonitorSettings, assets: Collection[str]) -> Iterator[Un
 
 
 def never_watched(settings: MonitorSettings) -> list[Unwatched]:
-    """Those that the settings alone rule out. `top` might choose any asset of the monitor's own market."""
-    home = settings.home
+    """Those that the settings alone rule out."""
+    home, kinds = settings.home, settings.members.kinds
+
+    def might_be_chosen(asset: Asset) -> bool:
+        by_top = not settings.assets and kinds.of(home.name(asset)) is Kind.COIN
+        return home.lists(asset) and (by_top or asset.base in REFERENCE_COINS)
+
     missing = unwatched(settings, [home.name(asset) for asset in settings.named_assets])
-    return [each for each in missing if settings.assets or not home.lists(home.asset(each.name))]
+    return [each for each in missing if not might_be_chosen(home.asset(each.name))]

@@ -47,9 +47,11 @@ class StockScreen:
 
     async def passes(self, name: str, market: dict[str, Any]) -> bool:
         """`market` is ccxt's. Raises `RequestFailed` if the exchange fails as a whole."""
+        # Some exchanges describe a market by a list or a string.
+        listing = market["info"] if isinstance(market["info"], dict) else {}
         if self._kinds.of(name) is Kind.STOCK:
             self.stocks[name] = LISTED_AS_STOCK
-        elif any(str(market["info"].get(field)).lower() in marks for field, marks in _MARKS.items()):
+        elif any(str(listing.get(field)).lower() in marks for field, marks in _MARKS.items()):
             self.stocks[name] = MARKED_AS_STOCK
         elif name in self._cleared_before:
             self.cleared.append(name)

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from lockstep.assets.spelling import read_name
 from lockstep.errors import UserError
 from lockstep.files import vocabulary as words
 from lockstep.files.header import refuse_overruns
 from lockstep.files.hints import DecimalMark
-from lockstep.files.names import asset_names
+from lockstep.files.names import asset_names, held_names
 from lockstep.files.numbers import NumberReader, looks_like_number
 from lockstep.files.opening import load
 from lockstep.files.table import Table, delimited_table
@@ -25,8 +24,13 @@ _CAPITALISATION = re.compile(r"marketcap|marketvalue|mcap|^cap(?!i)|capitali[sz]
 _NOT_A_SIZE = re.compile(r"rank|change|diluted|dominance|percent|price|volume")
 
 
-def read_amounts(path: Path, setting: str, column: str | None, mark: DecimalMark | None) -> dict[str, float]:
-    """An asset's rows of `holdings` are added up, as lots or wallets. Any other setting is a size, given once."""
+def read_amounts(
+    path: Path, setting: str, column: str | None, mark: DecimalMark | None, shorten: bool
+) -> dict[str, float]:
+    """An asset's rows of `holdings` are added up, as lots or wallets. Any other setting is a size, given once.
+
+    `shorten` lets a holding such as BTC-USD stand for the coin.
+    """
     holdings = setting == "holdings"
     table, asset = _rows_of_assets(delimited_table(load(path)))
     example = f'{setting} = {{ file = "{path.name}", '
@@ -35,8 +39,7 @@ def read_amounts(path: Path, setting: str, column: str | None, mark: DecimalMark
     numbers.refuse_lost_marks([chosen] if holdings else [], "Type the amount again.")
     values = numbers.strict(chosen, scaled=True)
     written = table.text(asset).to_list()
-    # A perpetual is a position of its own, even with no spot beside it.
-    names = asset_names(written, keep=[name for name in written if holdings and read_name(name).perpetual])
+    names = held_names(list(zip(written, values.tolist(), strict=True)), shorten) if holdings else asset_names(written)
     amounts: dict[str, float] = {}
     for row, value in enumerate(values.tolist()):
         name = names[written[row]]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from lockstep.assets.spelling import Spelling, pairs_in, read_name, ticker_of
-from lockstep.assets.tickers import DOLLARS, FAMILIAR, FULL_NAMES, QUOTES
+from lockstep.assets.tickers import CURRENCIES, DOLLARS, FAMILIAR, FULL_NAMES, QUOTES
 
 _NOT_A_NAME = re.compile(
     r"(?<![^\W_])("
@@ -59,6 +59,27 @@ def asset_names(written: Iterable[str], keep: Sequence[str] = (), own: Sequence[
     return {name: names[tidy] for name, tidy in tidied.items()}
 
 
+def held_names(rows: Sequence[tuple[str, float]], shorten: bool) -> dict[str, str]:
+    """The asset that each spelling in rows of holdings stands for. A name keeps its exchange and its contract.
+
+    To `shorten` is to take BTC-USD for BTC, as portfolio trackers mean it: a pair loses a dollar, or the national
+    currency that most rows have. It never sets a long against a short.
+    """
+    tidied = {name: _tidy(name) for name, _ in rows}
+    spellings = list(dict.fromkeys(tidied.values()))
+    pairs = {name: pair for name, pair in _read_as_pairs(spellings, len(spellings)).items() if shorten}
+    shares = Counter(pair.quote for pair in pairs.values())
+    money = {*DOLLARS, *(quote for quote in CURRENCIES if 2 * shares[quote] > len(spellings))}
+    spot = [(said.base, units) for name, units in rows if not (said := read_name(tidied[name])).perpetual]
+    both_ways = {base for base, units in spot if units > 0} & {base for base, units in spot if units < 0}
+    names = {name: _plain(name, among_tickers=True) for name in spellings} | {
+        name: pair.base
+        for name, pair in pairs.items()
+        if pair.quote in money and not (pair.exchange or pair.perpetual or pair.base in both_ways)
+    }
+    return {name: names[tidy] for name, tidy in tidied.items()}
+
+
 def own_name(name: str) -> str:
     """A name that Lockstep wrote, as it was before a spreadsheet or its user changed the case."""
     name = _tidy(name)
@@ -80,6 +101,9 @@ def _understood(spellings: list[str], keep: set[str]) -> dict[str, str]:
     # A perpetual beside its spot market is another asset.
     spot = {*found.values(), *(pair[:2] for pair in pairs.values() if not pair.perpetual)}
     found |= {name: name for name, pair in pairs.items() if pair.perpetual and {pair.base, pair[:2]} & spot}
+    # So are dated contracts, and one pair on two exchanges.
+    places = Counter(market for market, exchange in {(pair[:2], pair.exchange) for pair in pairs.values()} if exchange)
+    found |= {name: name for name, p in pairs.items() if "-" in p.settle or (p.exchange and places[p[:2]] > 1)}
     found |= _without_usual_quote({name: pair for name, pair in pairs.items() if name not in found})
     first_spelling: dict[str, str] = {}
     return {name: first_spelling.setdefault(found[name].casefold(), found[name]) for name in spellings}
@@ -98,8 +122,10 @@ def _read_as_pairs(names: Sequence[str], among: int) -> dict[str, Spelling]:
         name: max(found, key=lambda p: (p.base in FAMILIAR, support[p.quote], len(p.base) > 2, len(p.quote)))
         for name, found in options.items()
     }
-    if 2 * len(pairs) >= among:
+    if 2 * len(pairs) > among:
         return pairs
+    if 2 * len(pairs) == among:
+        return {name: pair for name, pair in pairs.items() if read_name(name).quote}
     # Among plain tickers, GBTC and LUSD are tickers too.
     return {name: pair for name, pair in pairs.items() if not name.isalnum() or pair.base in FAMILIAR}
 

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from lockstep.bars.panel import Panel
-from lockstep.files.names import asset_names
 from lockstep.files.vocabulary import TRADED_SUFFIX
 from lockstep.files.watched import WATCHED, as_cell
 from lockstep.times import format_time
@@ -26,13 +25,6 @@ def write_header(file: TextIO, names: Iterable[str]) -> None:
     cells = [inert(name) for name in names]
     risky = any(mark in cell for cell in cells for mark in ";\t|")
     csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL).writerow(cells)
-
-
-def needs_more_than_closes(panel: Panel) -> bool:
-    """Whether a live run's closes would be read back as other assets than it watched, or under other names."""
-    lists = panel.watched_from().values()
-    renamed = any(written != name for written, name in asset_names(panel.assets).items())
-    return bool(panel.watchlists) and (renamed or any(set(assets) != set(panel.assets) for assets in lists))
 
 
 def write_wide(panel: Panel, file: TextIO, traded: bool = False, watched: bool = False) -> None:

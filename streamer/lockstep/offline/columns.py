@@ -6,8 +6,8 @@ from lockstep.assets.identity import Asset
 from lockstep.assets.lookup import Lookup
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
+from lockstep.offline.setup import named_for
 from lockstep.settings.monitor import MonitorSettings
-from lockstep.settings.naming import named_as
 
 
 def with_stand_ins(panel: Panel, monitor: MonitorSettings) -> tuple[Panel, list[str]]:
@@ -24,9 +24,12 @@ def with_stand_ins(panel: Panel, monitor: MonitorSettings) -> tuple[Panel, list[
             continue
         asset = home.spot.asset(name)
         alike = name == column or home.asset(column).perpetual == asset.perpetual
-        if copied := not alike or holders.setdefault(column, asset) != asset:
+        inexact = not lookup.exact(name, held=True)
+        # A live run's columns answer only to their own names.
+        copied = not alike or holders.setdefault(column, asset) != asset or (inexact and bool(panel.watchlists))
+        if copied:
             sources.setdefault(home.name(asset), column)
-        if copied or not lookup.exact(name, held=True):
+        if copied or inexact:
             notes[asset] = f"The holding {home.name(asset)} is priced by the column {column}."
     if len(sources) > len(panel.assets):
         panel = replace(panel.select(list(sources.values())), assets=tuple(sources))
@@ -37,7 +40,7 @@ def own_assets(panel: Panel, name: str, monitor: MonitorSettings) -> tuple[Panel
     """The columns that a monitor would watch, or all if it lists none, and what it lists that the files lack."""
     if not monitor.assets:
         return panel, []
-    named = named_as(monitor, panel.assets, loosely=True)
+    named = named_for(panel, monitor)
     listed = dict.fromkeys((*named.assets, *(a for a in named.holdings if a != named.quote), *named.members.levels))
     if listed.keys().isdisjoint(panel.assets):
         raise UserError(f"The files have none of the assets of monitor {name!r}. Check its `assets`.")

@@ -52,9 +52,15 @@ def settings_for(
         table["engines"] = engines
     changes: dict[str, Any] = {section: {"window": window} for section, window in windows.items()}
     try:
-        return name, named_as(MonitorSettings.model_validate(overlay(table, changes)), panel.assets, loosely=True)
+        chosen = MonitorSettings.model_validate(overlay(table, changes))
     except ValidationError as error:
         raise UserError(describe(error, "Bad option")) from None
+    return name, named_for(panel, chosen)
+
+
+def named_for(panel: Panel, monitor: MonitorSettings) -> MonitorSettings:
+    """A live run's bars say exactly what each column is. Other files seldom do."""
+    return named_as(monitor, panel.assets, loosely=not panel.watchlists)
 
 
 def nearest_monitor(panel: Panel, settings: Settings) -> str:

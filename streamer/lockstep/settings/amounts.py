@@ -32,7 +32,9 @@ def _from_file(value: Any, info: ValidationInfo) -> Any:
     column = None if value.get("column") is None else str(value["column"])
     try:
         path = beside_config(Path(value["file"]), info)
-        return read_amounts(path, info.field_name or "", column, value.get("decimal"))
+        # Among perpetuals, BTCUSDT may well be one.
+        shorten = info.data.get("market") != "perpetual"
+        return read_amounts(path, info.field_name or "", column, value.get("decimal"), shorten)
     except UserError as error:
         raise ValueError(str(error)) from None
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from lockstep.assets.identity import Asset, Home
+from lockstep.assets.spelling import read_name
 from lockstep.bars.rule import BarRule, Sampling
 from lockstep.settings.amounts import Amounts
 from lockstep.settings.section import MAX_ASSETS, Duration, Section, Ticker
@@ -41,6 +42,16 @@ class FeedSettings(Section):
     def _event_time_needs_trades(self) -> Self:
         if self.sampling != "clock" and self.source != "trades":
             raise ValueError(f'sampling = "{self.sampling}" needs source = "trades"')
+        return self
+
+    @model_validator(mode="after")
+    def _holdings_say_their_market(self) -> Self:
+        for name in self.holdings if self.market == "perpetual" else ():
+            if (said := read_name(name)).joined and not said.perpetual:
+                raise ValueError(
+                    f"the holding {name!r} could be the coin or its perpetual; write {said.base!r} or "
+                    f"{self.home.asset(name).symbol!r}"
+                )
         return self
 
     @property

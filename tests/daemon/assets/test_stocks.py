@@ -15,7 +15,7 @@ from lockstep.bars.panel import Panel
 from lockstep.bars.sessions import off_hours_activity
 from lockstep.demo.market import ASSETS, SimulatedMarket
 from lockstep.errors import UserError
-from lockstep.feeds.watchlist import choose_assets
+from lockstep.feeds.watchlist import choose_assets, listed_markets
 from lockstep.files.read import read_files
 from lockstep.offline.analyze import analyze
 from lockstep.settings.root import load_settings
@@ -167,6 +167,13 @@ async def test_an_exchanges_own_mark_is_believed(tmp_path, exchange, market):
             choice = await choose_assets(context)
     assert [context.asset(name).base for name in choice.assets] == ["BNB", "BTC", "ETH", "GOLF", "SHIB"]
     assert list(choice.stocks.values()) == [LISTED_AS_STOCK, TRADES_LIKE_STOCK, MARKED_AS_STOCK]
+
+
+async def test_a_market_that_is_not_described_by_fields_has_no_marks(tmp_path):
+    async with rig_with_stocks(tmp_path).serving() as rig, rig.context({"top": 3}) as context:
+        for market in (await listed_markets(context)).values():
+            market["info"] = [market["id"]]
+        assert (await choose_assets(context)).assets == ["BNB", "BTC", "ETH"]
 
 
 async def test_a_review_asks_again_only_about_stocks_and_the_young(tmp_path):

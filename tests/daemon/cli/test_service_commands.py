@@ -147,6 +147,7 @@ def test_status_without_a_daemon_says_so():
         ("assets = ['BTC', 'SOL']\nnonlinear.pairs = [['BTC', 'okx:SOL']]", "pairs` names 'okx:SOL'.*mean 'SOL'"),
         ("assets = ['ETH', 'SOL']\nnonlinear.dvol = ['BTC']", "dvol` names 'BTC'"),
         ("coupling.groups.hedged = ['BTC', 'BTC-PERP']", "names 'BTC-PERP'.*Hold it"),
+        ("coupling.groups.chips = ['USDC', 'NVDAB']", "names 'NVDAB'.*Hold it"),
     ],
 )
 async def test_an_offline_check_refuses_a_name_that_can_never_be_watched(fake, monitor, message):
@@ -158,7 +159,7 @@ async def test_an_offline_check_refuses_a_name_that_can_never_be_watched(fake, m
 async def test_a_name_that_top_might_choose_is_checked_against_the_exchange(fake, capsys):
     config = fake.config("top = 2\nholdings = { 'okx:ALFA' = 1 }\ncoupling.groups.g = ['OKX:ALFAUSDT', 'CHARLIE']")
     await asyncio.to_thread(check, config=config)
-    assert "names 'CHARLIE', which `top` does not choose today" in capsys.readouterr().out
+    assert "names 'CHARLIE', which is not chosen today" in capsys.readouterr().out
     config = fake.config("coupling.groups.g = ['ALFA', 'CHARLIEE']")
     await asyncio.to_thread(check, config=config, offline=True)
     with pytest.raises(UserError, match=r"groups.g`: binance does not trade 'CHARLIEE'.*mean 'CHARLIE'"):

@@ -87,3 +87,25 @@ def test_the_config_may_be_typed_in_any_case(tmp_path):
     one, other = write(tmp_path, {"clean.toml": clean, "typed.toml": "\ufeff" + typed.replace("\n", "\r\n")})
     assert load_settings(other) == load_settings(one)
     assert load_settings(other, {"http": {"port": 2}}).http.port == 2
+
+
+@pytest.mark.parametrize(
+    ("rows", "assets"),
+    [
+        ("BTC,20 Okx:BTC/USDT,-20 KRAKEN:XMRUSD,3", "BTC okx:BTC kraken:XMR/USD"),
+        ("BTC,1 BTC/USDC,-1 ETH,1 ETH/EUR,1", "BTC BTC/USDC ETH ETH/EUR"),
+        ("BTC,1 AIXBT,500", "BTC AIXBT"),
+        ("ETH,1 BTC,1 RENBTC,1 CRVUSD,1", "ETH BTC RENBTC CRVUSD"),
+        ("BTC-USD,1 btc,1 SEIUSD,1 BTC-PERP,-1 ETH-USD,2", "BTC SEI BTC/USDT:USDT ETH"),
+        ("BTC-EUR,1 ETH-EUR,1", "BTC ETH"),
+    ],
+)
+def test_rows_of_holdings_are_added_up_only_where_they_are_one_asset(tmp_path, rows, assets):
+    found = monitor(tmp_path, 'holdings = "a.csv"', rows.replace(" ", "\n"))
+    assert [found.home.name(asset) for asset in found.named_assets] == assets.split()
+
+
+@pytest.mark.parametrize("holdings", ['"a.csv"', "{ BTCUSDT = -20 }"])
+def test_among_perpetuals_a_holding_must_say_which_it_is(tmp_path, holdings):
+    with pytest.raises(UserError, match="'BTCUSDT' could be the coin or its perpetual; write 'BTC' or 'BTC/USDT:USDT'"):
+        monitor(tmp_path, f'market = "perpetual"\nholdings = {holdings}', "BTCUSDT,-20\n")

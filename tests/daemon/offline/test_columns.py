@@ -61,3 +61,23 @@ def test_defaults_follow_the_files_bars_and_the_users_own_settings_stay(configur
     assert chosen.signals.coupling.model_fields_set == set()
     assert (chosen.signals.coupling.budget == "1 a week") == (bar < HOUR)
     assert chosen.signals.stress.hold == 2 * DAY
+
+
+def test_a_perfect_hedge_is_two_positions_without_risk_and_raises_no_alert():
+    frame = pl.DataFrame(simulated_panel(1_000, 3).closes, schema=["BTC", "ETH", "SOL"])
+    settings = {"holdings": {"BTC": 20, "BTC/USDT:USDT": -20}}
+    replayed = lockstep.replay(frame, bar="1h", engines="coupling", settings=settings)
+    book = replayed.after.snapshot.coupling.book
+    assert [position.weight for position in book.positions] == [0.5, -0.5]
+    assert (book.value, book.volatility, book.drawdown) == (0, 0, 0)
+    assert "The book" not in " ".join(replayed.alerts["summary"])
+    assert replayed.after.snapshot.signals["stress"].ready
+
+
+def test_a_near_copy_serves_in_a_group_unless_its_original_does():
+    groups = {"futures": ["BTC-PERP", "ETH-PERP"], "spot": ["BTC", "ETH"], "both": ["BTC-PERP", "BTC", "ETH"]}
+    analysis = analyzed("BTC ETH SOL XRP", holdings={"BTC-PERP": -1, "ETH-PERP": 1}, coupling={"groups": groups})
+    found = analysis.snapshot.coupling.groups
+    assert found["futures"].assets == ("BTC/USDT:USDT", "ETH/USDT:USDT")
+    assert found["futures"].market_index == found["spot"].market_index == found["both"].market_index
+    assert list(found["both"].missing) == ["BTC/USDT:USDT"]

@@ -150,6 +150,27 @@ async def test_every_spelling_gives_the_same_book_and_groups(tmp_path, holdings)
     assert (again.coupling.book, again.coupling.groups) == (live.coupling.book, live.coupling.groups)
 
 
+@pytest.mark.parametrize(
+    ("monitor", "last_column"),
+    [
+        ("top = 5", "ECHO"),
+        ("top = 5\ncoupling.ica_assets = 3", "ECHO quote_volume"),
+        ("top = 3\nholdings = { 'okx:ECHO' = 1 }\ncoupling.groups.g = ['ALFA', 'BRAVO', 'ECHO']", "watched"),
+    ],
+)
+async def test_with_an_unchanged_list_prices_adds_only_what_a_replay_needs(tmp_path, monitor, last_column):
+    async with Rig(tmp_path, assets=ASSETS[:5]).serving() as rig:
+        shorten(rig)
+        rig.venue.closes[:, 0] = np.round(rig.venue.closes[:, 0], 0)
+        config = configure(rig, f"engines = ['coupling']\n{monitor}")
+        async with rig.daemon_with(load_settings(config)):
+            await rig.reach(NOW)
+    prices = await asyncio.to_thread(export, config)
+    assert pl.read_csv(prices).columns[-1] == last_column
+    live, again = rig.status.snapshot.coupling, notebook.replay(prices, config=config).after.snapshot.coupling
+    assert (again.ica_assets, again.ica_index, again.groups) == (live.ica_assets, live.ica_index, live.groups)
+
+
 @pytest.mark.parametrize("exchange", ["binance", "bybit", "okx"])
 async def test_a_whole_market_of_perpetuals_with_a_coin_held_beside_it(tmp_path, exchange):
     async with Rig(tmp_path, assets=("BTC", "ETH", "SOL", "USDC", "XRP")).serving() as rig:

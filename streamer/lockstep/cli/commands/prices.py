@@ -27,7 +27,7 @@ def prices(
 ) -> None:
     """Print the bars as Lockstep reads them, as one clean wide CSV."""
     from lockstep.cli.inputs import Inputs
-    from lockstep.files.write import needs_more_than_closes, write_long, write_wide
+    from lockstep.files.write import write_long, write_wide
     from lockstep.offline.setup import within
     from lockstep.settings.root import load_settings
 
@@ -35,21 +35,25 @@ def prices(
     settings = load_settings(config, overrides(data_dir=data_dir))
     if files:
         panel = Inputs(files, hints, only_monitors(settings, [monitor] if monitor else [])).bars_for(monitor)
+        panel = within(panel, *span)
+        watched = traded = bool(panel.watchlists) and not closes
     else:
-        from lockstep.store.export import stored_bars
+        from lockstep.offline.needs import needs_traded_values, needs_watchlists
+        from lockstep.store.export import chosen_monitor, stored_bars
 
-        panel = stored_bars(settings, monitor)
-    panel = within(panel, *span)
-    if more := needs_more_than_closes(panel) and not closes:
-        added = "The column `watched` gives" if long else "After the closes come traded values, and `watched` gives"
-        say([f"{added} the assets watched at each time, which a replay needs. --closes leaves that out."])
+        panel = within(stored_bars(settings, monitor), *span)
+        chosen = settings.monitors[chosen_monitor(settings, monitor)]
+        watched = not closes and needs_watchlists(panel, chosen)
+        traded = watched or (not closes and needs_traded_values(panel, chosen))
+    if added := ["traded values"] * (traded and not long) + ["the lists of assets watched"] * watched:
+        say([f"The last columns hold {' and '.join(added)}, which a replay needs. --closes leaves them out."])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         if long:
-            write_long(panel, sys.stdout, watched=more)
+            write_long(panel, sys.stdout, watched)
         else:
-            write_wide(panel, sys.stdout, traded=more, watched=more)
+            write_wide(panel, sys.stdout, traded, watched)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it exits.

@@ -26,8 +26,8 @@ def data_state(roster: Roster, span: int) -> dict[str, Any]:
     return {
         "assets_measured": len(roster.assets),
         "assets_excluded": len(roster.excluded),
-        "unknown_share": float(np.isnan(recent).mean()),
-        "zero_share": float((recent == 0).mean()),
+        "unknown_share": int(np.isnan(recent).sum()) / max(recent.size, 1),
+        "zero_share": int((recent == 0).sum()) / max(recent.size, 1),
         "bars_skipped": max(round((times[-1] - times[0]) / market.settings.bar) - len(times) + 1, 0),
     }
 
