@@ -8,8 +8,9 @@ install: .venv/.runtime
 demo: .venv/.runtime
 	$(BIN)/lockstep demo
 
+# A file's tests stay in one process, as they share costly fixtures.
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
