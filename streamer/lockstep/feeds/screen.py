@@ -8,7 +8,7 @@ import numpy as np
 
 from lockstep.assets.kinds import LISTED_AS_STOCK, MARKED_AS_STOCK, TRADES_LIKE_STOCK, Kind, may_be_stock
 from lockstep.bars.panel import Panel
-from lockstep.bars.sessions import off_hours_activity, trades_like_stock
+from lockstep.bars.trading_hours import off_hours_activity, trades_like_stock
 from lockstep.feeds.context import FeedContext
 from lockstep.feeds.failures import RequestFailed
 from lockstep.feeds.pager import Pager

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from lockstep.assets.kinds import LISTED_AS_STOCK, TRADES_LIKE_STOCK, Kind, may_be_stock
-from lockstep.bars.sessions import off_hours_activity, trades_like_stock
+from lockstep.bars.trading_hours import off_hours_activity, trades_like_stock
 from lockstep.monitor.market import Market
 from lockstep.settings.naming import measured_by_name
 

@@ -12,7 +12,7 @@ from aiohttp import web
 from lockstep.assets.kinds import LISTED_AS_STOCK, MARKED_AS_STOCK, TRADES_LIKE_STOCK
 from lockstep.assets.tickers import PEGGED
 from lockstep.bars.panel import Panel
-from lockstep.bars.sessions import off_hours_activity
+from lockstep.bars.trading_hours import off_hours_activity
 from lockstep.demo.market import ASSETS, SimulatedMarket
 from lockstep.errors import UserError
 from lockstep.feeds.watchlist import choose_assets, listed_markets
