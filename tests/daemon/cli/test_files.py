@@ -4,6 +4,7 @@ import gzip
 import json
 import signal
 import subprocess
+import sys
 import time
 
 import numpy as np
@@ -110,3 +111,28 @@ def test_one_signal_stops_a_replay_and_leaves_nothing(tmp_path, number):
         assert "Traceback" not in process.communicate(timeout=120)[1]
     assert process.returncode == 130
     assert not out.exists()
+
+
+HALF_MADE = """
+import signal
+from lockstep.interrupt import stop_on_signals
+
+class Handle:
+    def __init__(self):
+        signal.raise_signal(signal.SIGTERM)
+        self.owned = True
+
+    def __del__(self):
+        self.owned
+
+stop_on_signals()
+try:
+    Handle()
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+def test_a_signal_that_leaves_an_object_half_made_prints_no_traceback():
+    done = subprocess.run([sys.executable, "-c", HALF_MADE], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("stopped\n", "")

@@ -115,7 +115,8 @@ async def test_status_and_backup_beside_a_running_daemon(fake, tmp_path, capsys,
     monkeypatch.setenv("LOCKSTEP_HTTP_TOKEN", "a-secret")
     config = fake.config("engines = ['trees']")
     async with running(load_settings(config), Clock()) as daemon:
-        await until(lambda: daemon.board.ready)
+        # Until its last log line, which would land among the JSON.
+        await until(lambda: daemon.board.ready and not daemon.board.monitors["test"].catching_up)
         port = int(daemon.url.rpartition(":")[2])
         capsys.readouterr()
         await asyncio.to_thread(status, port=port, json=True)

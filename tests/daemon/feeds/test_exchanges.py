@@ -146,6 +146,9 @@ async def test_no_trade_is_lost_in_a_burst_of_every_symbol_with_over_a_thousand_
             return trades
         return [t._replace(id=1_200 * t.id + n, size=t.size / 1_200) for t in trades for n in range(1_200)]
 
+    def sent_before(end):
+        return [crowd(asset, venue.trades(asset, began, int(end))) for asset in assets]
+
     async with Rig(tmp_path, MINUTE, assets).serving() as rig, rig.context(monitor) as context:
         venue, rig.fake.garble_trades = venue_of(rig, exchange, market), crowd
         nothing = Panel.blank(assets, np.array([], int), np.array([], int))
@@ -156,12 +159,14 @@ async def test_no_trade_is_lost_in_a_burst_of_every_symbol_with_over_a_thousand_
             rig.clock.set(began + seconds * SECOND, 0)
             await rig.fake.send_trades()
             await until(lambda: panels and panels[-1].ends[-1] > rig.clock.now() - 4 * SECOND)
+        # Every trade is counted, a moment before its bar is handed over.
+        await until(lambda: context.health.trades == sum(map(len, sent_before(panels[-1].ends[-1]))), 30)
+        bars = Panel.joined(panels)
         feed.cancel()
         await asyncio.gather(feed, return_exceptions=True)
 
-    bars = Panel.joined(panels)
-    sent = [crowd(asset, venue.trades(asset, began, int(bars.ends[-1]))) for asset in assets]
-    assert context.health.trades == sum(map(len, sent)) > 4_800
+    sent = sent_before(bars.ends[-1])
+    assert sum(map(len, sent)) > 4_800
     assert not any(context.health.dropped.values())
     whole = bars.between(began + 11 * SECOND, None)
     values = [sum(t.price * t.size for t in trades if t.time >= whole.times[0]) for trades in sent]
