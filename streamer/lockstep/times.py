@@ -9,6 +9,8 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 WEEK = 7 * DAY
 YEAR = 365 * DAY
+FIRST_MONDAY = 4 * DAY
+"""The epoch was a Thursday."""
 
 _UNITS = {"d": DAY, "h": HOUR, "m": MINUTE, "s": SECOND, "ms": 1}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -52,6 +52,7 @@ class Coupling(Engine[CouplingResult]):
         self.sources = sources
         self.unmixing = start
         self._returns = RingBuffer(window, n_assets)
+        self._standardised: Floats | None = None
         self._fit: IcaFit | str = too_short(n_assets, 0)
 
     def _push(self, rows: Floats) -> None:
@@ -63,6 +64,7 @@ class Coupling(Engine[CouplingResult]):
 
     def _slide(self, rows: Floats, unmixing_of: Callable[[Floats], Unmixing]) -> None:
         self._returns.extend(rows)
+        self._standardised = None
         try:
             whitening, whitened = whiten(self.standardised(), self.sources)
             self.unmixing = unmixing_of(whitened)
@@ -74,7 +76,9 @@ class Coupling(Engine[CouplingResult]):
         """The window, each series centred and scaled."""
         if (bars := len(self._returns)) < BARS_PER_ASSET * self.n_assets:
             raise NotEnoughData(too_short(self.n_assets, bars))
-        return standardise(self._returns.last())
+        if self._standardised is None:
+            self._standardised = standardise(self._returns.last())
+        return self._standardised
 
     def fit(self) -> IcaFit:
         """The window's ICA, or `NotEnoughData` with the reason that there is none."""

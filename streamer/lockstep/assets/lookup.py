@@ -33,6 +33,8 @@ class Lookup:
 
         This is for files, which seldom say where their prices are from.
         """
+        if found := self.exact(name, held):
+            return found
         wanted = self._read(name, held)
 
         def distance(other: str) -> tuple[bool, ...]:
@@ -45,7 +47,7 @@ class Lookup:
             for other, quote in self._by_coin.get(said.base, ())
             if self._will_do(quote, said.quote)
         ]
-        return self.exact(name, held) or min(alike, key=distance, default=None)
+        return min(alike, key=distance, default=None)
 
     def _will_do(self, quote: str, wanted: str) -> bool:
         """A bare ticker among these names may be in any currency. One asked for is in dollars, or as most are."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lockstep.times import DAY, HOUR, WEEK
+from lockstep.times import FIRST_MONDAY, HOUR, WEEK
 from lockstep_core.arrays import Floats, Ints
 from lockstep_core.jit import kernel
 
@@ -44,8 +44,7 @@ def trades_like_stock(activity: float, did: bool) -> bool:
 
 def _parts_of_week(times: Ints) -> Ints:
     """By hours of UTC that hold in summer and in winter. Trading before and after the session counts as neither."""
-    # From Monday. The epoch was a Thursday.
-    of_week = (times + 3 * DAY) % WEEK // HOUR
+    of_week = (times - FIRST_MONDAY) % WEEK // HOUR
     weekday, of_day = of_week < 5 * 24, of_week % 24
     return np.select(
         [

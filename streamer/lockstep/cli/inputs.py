@@ -23,28 +23,27 @@ class Inputs:
         self.notes: list[str] = []
         self.panel = self._read(self._hints.bar)
 
-    def bars_for(self, name: str | None) -> Panel:
-        """All the bars; or, for a named monitor, its own assets, gathered into its own bars if those are longer."""
-        return self.panel if name is None else self._own(self._own_bars(name), name)
+    def panel_for(self, name: str | None, stand_ins: bool = True) -> Panel:
+        """All the bars; or, for a named monitor, its own assets, gathered into its own bars if those are longer.
 
-    def panel_for(self, name: str | None) -> Panel:
-        """The same, with a column for each holding that they can price."""
+        `stand_ins` adds a column for each holding that only another market's can price.
+        """
         panel = self.panel if name is None else self._own_bars(name)
-        panel, notes = with_stand_ins(panel, self._settings.monitors[name or nearest_monitor(panel, self._settings)])
-        self._note(notes)
-        return panel if name is None else self._own(panel, name)
+        monitor = self._settings.monitors[name or nearest_monitor(panel, self._settings)]
+        if stand_ins:
+            panel, notes = with_stand_ins(panel, monitor)
+            self._note(notes)
+        if name is not None:
+            panel, missing = own_assets(panel, name, monitor)
+            if missing:
+                self._note([f"Monitor {name!r} lists assets that the files lack: {some_of(missing)}."])
+        return panel
 
     def _own_bars(self, name: str) -> Panel:
         monitor, bar = self._settings.monitors[name], bar_of(self.panel)
         own_bars = monitor.sampling != "clock" or (monitor.bar > bar and monitor.bar % bar == 0)
         rule = str(monitor.bar_rule).removesuffix(" time")
         return self._read(rule) if own_bars and not self._hints.bar else self.panel
-
-    def _own(self, panel: Panel, name: str) -> Panel:
-        panel, missing = own_assets(panel, name, self._settings.monitors[name])
-        if missing:
-            self._note([f"Monitor {name!r} lists assets that the files lack: {some_of(missing)}."])
-        return panel
 
     def _read(self, bar: str | None) -> Panel:
         if bar not in self._panels:

@@ -11,14 +11,13 @@ from lockstep.feeds.failures import RequestFailed
 from lockstep.feeds.watchlist import NO_CHOICE, Choice, choose_assets
 from lockstep.store.bars import series_name
 from lockstep.store.store import Store
-from lockstep.times import DAY, HOUR, WEEK
+from lockstep.times import DAY, FIRST_MONDAY, HOUR, WEEK
 
 log = structlog.get_logger()
 
 
 def _next_monday(time: int) -> int:
-    # The epoch was a Thursday.
-    return time + WEEK - (time + 3 * DAY) % WEEK
+    return time + WEEK - (time - FIRST_MONDAY) % WEEK
 
 
 class Watchlist:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lockstep.times import DAY, HOUR, MINUTE, SECOND, WEEK
+from lockstep.times import DAY, FIRST_MONDAY, HOUR, MINUTE, SECOND, WEEK
 from lockstep_core.arrays import Bools, Ints
 
 MONTH = 30 * DAY
@@ -17,7 +17,6 @@ _USUAL = np.array(
         WEEK,
     ]
 )
-_MONDAY = 4 * DAY
 _SATURDAY_NOON = 2 * DAY + 12 * HOUR
 
 # Longer than any market's holidays.
@@ -42,7 +41,7 @@ class Cadence:
 
 def floor(times: Ints, bar: int) -> Ints:
     """The open of the bar that each time falls in. Weeks open on Monday."""
-    origin = _MONDAY if bar % WEEK == 0 else 0
+    origin = FIRST_MONDAY if bar % WEEK == 0 else 0
     return (times - origin) // bar * bar + origin
 
 

@@ -8,6 +8,7 @@ from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
 from lockstep.offline.setup import named_for
 from lockstep.settings.monitor import MonitorSettings
+from lockstep.settings.naming import listed_columns
 
 
 def with_stand_ins(panel: Panel, monitor: MonitorSettings) -> tuple[Panel, list[str]]:
@@ -40,9 +41,8 @@ def own_assets(panel: Panel, name: str, monitor: MonitorSettings) -> tuple[Panel
     """The columns that a monitor would watch, or all if it lists none, and what it lists that the files lack."""
     if not monitor.assets:
         return panel, []
-    named = named_for(panel, monitor)
-    listed = dict.fromkeys((*named.assets, *(a for a in named.holdings if a != named.quote), *named.members.levels))
-    if listed.keys().isdisjoint(panel.assets):
+    listed = listed_columns(named_for(panel, monitor))
+    if set(listed).isdisjoint(panel.assets):
         raise UserError(f"The files have none of the assets of monitor {name!r}. Check its `assets`.")
     references = monitor.members.kinds.references(panel.assets, monitor.home) if monitor.sampling == "clock" else []
     assets = [asset for asset in panel.assets if asset in listed or asset in references]

@@ -50,7 +50,8 @@ def plan(
     if start is not None:
         opens = format_time(int(panel.times[first]))
         notes.append(f"The period opens at {opens}, after {first:,} bars that warm windows and detectors up.")
-    if changes := sum(old != new for old, new in pairwise(watched_columns(panel, chosen).values())):
+    watched = watched_columns(panel, chosen).values()
+    if changes := sum(old != new for old, new in pairwise(watched)):
         notes.append(f"The list of assets changes {counted(changes, 'time')}, as it did in the live run.")
     windows = {} if window is None else _windows(window, chosen)
     returns = count_returns(panel, _FIRST_NETWORK)
@@ -64,7 +65,7 @@ def plan(
             f"{chosen.networks.window:,}. So short a window finds only strong links."
         )
     name, chosen = settings_for(panel, settings, engines, windows, monitor)
-    (check_memory if window is None else check_limits)(name, chosen, _most_at_once(panel, chosen))
+    (check_memory if window is None else check_limits)(name, chosen, min(_most_at_once(panel), max(map(len, watched))))
     return Job(name, chosen, panel, first, notes)
 
 
@@ -81,6 +82,5 @@ def _windows(window: int, settings: MonitorSettings) -> dict[str, int]:
     }
 
 
-def _most_at_once(panel: Panel, settings: MonitorSettings) -> int:
-    priced = int(np.count_nonzero(panel.closes == panel.closes, axis=1).max())
-    return min(priced, max(map(len, watched_columns(panel, settings).values())))
+def _most_at_once(panel: Panel) -> int:
+    return int(np.count_nonzero(panel.closes == panel.closes, axis=1).max())

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 from lockstep.bars.panel import Bar, Panel
 from lockstep.monitor.monitor import Monitor, State
 from lockstep.settings.monitor import MonitorSettings
-from lockstep.settings.naming import named_as
+from lockstep.settings.naming import listed_columns, named_as
 
 _COPIED_AT_ONCE = 2_000
 
@@ -16,9 +16,8 @@ def watched_columns(panel: Panel, settings: MonitorSettings) -> dict[int, tuple[
 
     What the settings name and the live run did not end with is there throughout, so that another book can be tried.
     """
-    lists, named = panel.watched_from(), named_as(settings, panel.assets)
-    held = (asset for asset in named.holdings if asset != named.quote)
-    added = {*named.assets, *held, *named.members.levels} - set(lists[max(lists)])
+    lists = panel.watched_from()
+    added = set(listed_columns(named_as(settings, panel.assets))) - set(lists[max(lists)])
     wanted = {row: added.union(assets) for row, assets in lists.items()}
     return {row: tuple(filter(assets.__contains__, panel.assets)) or panel.assets for row, assets in wanted.items()}
 

@@ -36,6 +36,12 @@ def named_as(settings: MonitorSettings, columns: Sequence[str], loosely: bool = 
     )
 
 
+def listed_columns(named: MonitorSettings) -> list[str]:
+    """What settings from `named_as` list, hold or declare a level, each once. Cash has no column."""
+    held = (asset for asset in named.holdings if asset != named.quote)
+    return list(dict.fromkeys((*named.assets, *held, *named.members.levels)))
+
+
 def measured_by_name(settings: MonitorSettings) -> dict[str, tuple[str, ...]]:
     """By setting, the assets and columns that a measure is asked for. Naming one there does not get it watched."""
     nonlinear = settings.nonlinear

@@ -34,8 +34,8 @@ def prices(
     span = period(start, end)
     settings = load_settings(config, overrides(data_dir=data_dir))
     if files:
-        panel = Inputs(files, hints, only_monitors(settings, [monitor] if monitor else [])).bars_for(monitor)
-        panel = within(panel, *span)
+        inputs = Inputs(files, hints, only_monitors(settings, [monitor] if monitor else []))
+        panel = within(inputs.panel_for(monitor, stand_ins=False), *span)
         watched = traded = bool(panel.watchlists) and not closes
     else:
         from lockstep.offline.needs import needs_traded_values, needs_watchlists
