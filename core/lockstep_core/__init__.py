@@ -5,6 +5,7 @@ from lockstep_core.correlation.engine import Correlation
 from lockstep_core.correlation.reliability import tree_reliability
 from lockstep_core.correlation.tree import spanning_tree
 from lockstep_core.coupling.engine import Coupling
+from lockstep_core.coupling.forecast import CorrelationForecaster
 from lockstep_core.engine import Engine, NotEnoughData
 from lockstep_core.nonlinear.causality import granger_gmc, kernel_direction
 from lockstep_core.nonlinear.forecast import VolatilityForecaster
@@ -14,6 +15,7 @@ from lockstep_core.nonlinear.gmdh import fit_gmdh
 __all__ = [
     "CausalNetwork",
     "Correlation",
+    "CorrelationForecaster",
     "Coupling",
     "Engine",
     "NotEnoughData",

@@ -12,6 +12,11 @@ _LARGE = 10.0
 _TIMES_THE_REST = 6.0
 
 
+def few_of(size: int) -> int:
+    """The most assets that may go their own way. More than these are a move of the market."""
+    return max(size // 5, 1)
+
+
 @summing_kernel
 def without_lone_moves(returns: Floats) -> tuple[Floats, Floats]:
     """The returns with every huge move that no other asset shares made unknown, and each column's deviation after.
@@ -46,3 +51,18 @@ def without_lone_moves(returns: Floats) -> tuple[Floats, Floats]:
     for i in range(size):
         deviations[i] = math.sqrt(deviations[i] / counts[i]) if deviations[i] > 0 else math.nan
     return cleaned, deviations
+
+
+@summing_kernel
+def known_means(returns: Floats) -> Floats:
+    """Each bar's mean over the assets known in it; NaN if there are none."""
+    bars, size = returns.shape
+    means = np.empty(bars)
+    for t in range(bars):
+        total = count = 0.0
+        for i in range(size):
+            known = returns[t, i] == returns[t, i]
+            total += returns[t, i] if known else 0.0
+            count += 1.0 if known else 0.0
+        means[t] = total / count
+    return means

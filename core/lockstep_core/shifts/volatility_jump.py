@@ -7,21 +7,27 @@ import numpy as np
 
 from lockstep_core.arrays import Floats
 from lockstep_core.engine import NotEnoughData
-from lockstep_core.shifts.cleaning import without_lone_moves
+from lockstep_core.shifts.cleaning import few_of, known_means, without_lone_moves
 from lockstep_core.shifts.shift import Shift
 
 # A rise that lasts e times as long is as rare as one this much larger in its logarithm.
 _LASTING = 0.33
+# An asset so many times as volatile as the median one is in an event of its own.
+_WILD = 3.0
 
 
 def market_moves(returns: Floats) -> Floats:
-    """Each bar's mean return over the assets known in it, lone moves aside; NaN if there are none."""
-    cleaned, _ = without_lone_moves(returns)
-    moves: Floats = cleaned @ np.full(cleaned.shape[1], 1 / cleaned.shape[1])
-    if len(holed := np.flatnonzero(np.isnan(moves))):
-        known = np.count_nonzero(~np.isnan(cleaned[holed]), axis=1)
-        moves[holed] = np.nansum(cleaned[holed], axis=1) / np.where(known, known, np.nan)
-    return moves
+    """Each bar's mean return over the assets known in it; NaN if there are none.
+
+    Lone moves are left out, and so is a wild asset or two, or one coin's collapse would pass for a rough month.
+    """
+    cleaned, deviations = without_lone_moves(returns)
+    ordered = np.sort(deviations)
+    typical = ordered[(np.count_nonzero(ordered > 0) - 1) // 2]
+    wild = deviations > _WILD * typical
+    if 0 < np.count_nonzero(wild) <= few_of(len(wild)):
+        cleaned[:, wild] = np.nan
+    return known_means(cleaned)
 
 
 def volatility_jump(moves: Floats, spans: Sequence[int]) -> Shift:

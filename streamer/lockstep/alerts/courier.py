@@ -44,6 +44,7 @@ class Courier:
         """True if nothing is left. A notice that is refused holds up only its own resolving."""
         live = [name for name, status in self._monitors.items() if status.phase == "live" and not status.catching_up]
         due = await asyncio.to_thread(self._outbox.due, self._receiver.name, live)
+        due = await self._worth_sending(due)
         pending = Counter(alert.monitor for alert in due)
         for name, health in self._health.items():
             health.pending = pending[name]
@@ -58,6 +59,24 @@ class Courier:
             health.pending, health.sent = health.pending - 1, health.sent + 1
             log.info("alert sent", receiver=self._receiver.name, id=alert.id, state=alert.state)
         return not stuck
+
+    async def _worth_sending(self, due: list[Alert]) -> list[Alert]:
+        """What is muted waits, and is dropped if it resolves meanwhile."""
+        muted = {alert.id for alert in due if self._is_muted(alert)}
+        unheard = {alert.id for alert in due if alert.state == "firing"}
+        worth = []
+        for alert in due:
+            # In a chat, "resolved" just before the graver notice that takes its place would mislead.
+            replaced = self._receiver.is_a_chat and alert.reasons.get("replaced_by") in unheard - muted
+            if alert.state == "resolved" and (alert.id in muted if alert.id in unheard else replaced):
+                await asyncio.to_thread(self._outbox.mark_sent, self._receiver.name, alert)
+            elif alert.id not in muted:
+                worth.append(alert)
+        return worth
+
+    def _is_muted(self, alert: Alert) -> bool:
+        status = self._monitors.get(alert.monitor)
+        return status is not None and any(mute.covers(alert) for mute in status.mutes)
 
     async def _repeat(self) -> bool:
         every = self._receiver.repeat_every

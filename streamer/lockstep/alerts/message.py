@@ -1,39 +1,49 @@
 """An alert in words."""
 
 import re
+from datetime import datetime
 from typing import Any
 
-from lockstep.snapshot.signals import Alert
-from lockstep.wording import printable
+from lockstep.snapshot.signals import MARKET, Alert
+from lockstep.times import format_minute, from_datetime
+from lockstep.wording import printable, sentence
 
 # Apprise escapes markup for each service, but chat services still act on mentions and Markdown links in plain text.
 _ACTIVE = re.compile(r"(?<=@)|(?<=\])(?=\()")
+_KINDS = {"warning": "warning", "critical": "critical alert"}
 
 
 def title(alert: Alert) -> str:
-    return _as_text(f"Lockstep {alert.monitor}: {alert.signal} {_state(alert)}")
+    about = alert.signal if alert.subject == MARKET else f"{alert.signal} ({alert.subject})"
+    return as_text(f"Lockstep {alert.monitor}: {about} {_state(alert)}")
 
 
 def details(alert: Alert) -> list[str]:
     """The lines that follow the summary."""
     reasons, lines = alert.reasons, []
+    if earlier := alert.follows:
+        lines.append(f"Follows the {earlier.signal} {_KINDS[earlier.severity]} of {_when(earlier.time)}, {earlier.id}.")
     if (percentile := reasons.get("percentile")) is not None:
         share = "all" if percentile >= 100 else f"{int(percentile)}%"
-        lines.append(f"That is above {share} of this monitor's past readings.")
-    if reasons.get("assets") and "loop" not in reasons:
+        lines.append(f"{sentence(reasons['measure'])} is above {share} of this monitor's past readings.")
+    if reasons.get("assets") and not reasons.keys() & {"loop", "moves"}:
         lines.append(f"Most of all: {', '.join(reasons['assets'])}.")
     if data := reasons.get("data"):
         lines.append(_data(data))
-    lines.append(f"At {alert.time:%Y-%m-%d %H:%M} UTC. Alert {alert.id}.")
-    return [_as_text(line) for line in lines]
+    lines.append(f"At {_when(alert.time)}. Alert {alert.id}.")
+    return [as_text(line) for line in lines]
 
 
 def summary(alert: Alert) -> str:
-    return _as_text(alert.summary)
+    return as_text(alert.summary)
 
 
 def body(alert: Alert) -> str:
     return "\n".join([summary(alert), *details(alert), alert.link])
+
+
+def _when(time: datetime) -> str:
+    return format_minute(from_datetime(time))
 
 
 def _state(alert: Alert) -> str:
@@ -52,6 +62,6 @@ def _data(data: dict[str, Any]) -> str:
     return f"Data: {', '.join(parts)}."
 
 
-def _as_text(line: str) -> str:
+def as_text(line: str) -> str:
     """Asset names are other people's text: they may neither break a line nor ping a channel."""
     return _ACTIVE.sub("\u200b", printable(line))

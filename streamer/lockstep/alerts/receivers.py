@@ -3,6 +3,7 @@
 import asyncio
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -10,10 +11,11 @@ import aiohttp
 from yarl import URL
 
 from lockstep.alerts import message
+from lockstep.alerts.digest import Digest
 from lockstep.errors import UserError
 from lockstep.settings.alerts import AlertSettings, ReceiverSettings
 from lockstep.snapshot.record import to_json
-from lockstep.snapshot.signals import Alert
+from lockstep.snapshot.signals import MARKET, Alert
 
 _TIMEOUT = 15
 
@@ -25,23 +27,34 @@ class Undelivered(Exception):
 class Receiver(ABC):
     repeat_every: float | None = None
     """Seconds after which it must be told again of an alert that is still firing."""
+    is_a_chat = False
 
     def __init__(self, name: str, settings: ReceiverSettings) -> None:
         self.name = name
+        self.digest_at = settings.digest
         self._settings = settings
 
+    def hears_of(self, monitor: str) -> bool:
+        return not self._settings.monitors or monitor in self._settings.monitors
+
     def wants(self, alert: Alert) -> bool:
-        monitors = self._settings.monitors
-        return alert.severity in (self._settings.severity, "critical") and (not monitors or alert.monitor in monitors)
+        return alert.severity in (self._settings.severity, "critical") and self.hears_of(alert.monitor)
 
     async def send(self, alert: Alert, late: bool = False) -> None:
         """Returns once the receiver has taken it, or raises `Undelivered`.
 
         A resolving is `late` if it waited in the outbox together with its firing.
         """
+        await self._explained(self._send(alert, late))
+
+    async def send_digest(self, digest: Digest) -> None:
+        await self._explained(self._send_digest(digest))
+
+    @staticmethod
+    async def _explained(sending: Awaitable[None]) -> None:
         try:
             async with asyncio.timeout(_TIMEOUT):
-                await self._send(alert, late)
+                await sending
         except Undelivered:
             raise
         except TimeoutError:
@@ -56,6 +69,9 @@ class Receiver(ABC):
     @abstractmethod
     async def _send(self, alert: Alert, late: bool) -> None: ...
 
+    @abstractmethod
+    async def _send_digest(self, digest: Digest) -> None: ...
+
     def _address(self) -> str:
         url = self._settings.url
         return self._from_environment(self._settings.url_env or "") if url is None else url.get_secret_value().strip()
@@ -67,6 +83,8 @@ class Receiver(ABC):
 
 
 class AppriseReceiver(Receiver):
+    is_a_chat = True
+
     def __init__(self, name: str, settings: ReceiverSettings) -> None:
         # It takes a second to load.
         from apprise import Apprise
@@ -78,8 +96,13 @@ class AppriseReceiver(Receiver):
 
     async def _send(self, alert: Alert, late: bool) -> None:
         kind = "success" if alert.state == "resolved" else "failure" if alert.severity == "critical" else "warning"
-        text = message.body(alert), message.title(alert)
-        if not await asyncio.to_thread(self._apprise.notify, *text, notify_type=kind, body_format="text"):
+        await self._notify(message.title(alert), message.body(alert), kind)
+
+    async def _send_digest(self, digest: Digest) -> None:
+        await self._notify(digest.title, digest.text, "info")
+
+    async def _notify(self, title: str, body: str, kind: str) -> None:
+        if not await asyncio.to_thread(self._apprise.notify, body, title, notify_type=kind, body_format="text"):
             raise Undelivered("the service did not take it; check the Apprise URL, and that the service is up")
 
 
@@ -100,6 +123,9 @@ class WebhookReceiver(Receiver):
 
     async def _send(self, alert: Alert, late: bool) -> None:
         await self._post(self._url, alert, {"Idempotency-Key": f"{alert.id}-{alert.state}"})
+
+    async def _send_digest(self, digest: Digest) -> None:
+        await self._post(self._url, digest, {"Idempotency-Key": digest.id})
 
     async def _post(self, url: URL, body: Any, headers: dict[str, str]) -> None:
         # A redirect would turn the POST into a GET, which succeeds and delivers nothing.
@@ -132,6 +158,8 @@ class AlertmanagerReceiver(WebhookReceiver):
                 "alertname": "LockstepShift",
                 "alert_id": alert.id,
                 **{key: getattr(alert, key) for key in ("monitor", "signal", "direction", "severity")},
+                # Labels are an alert's identity there, and one that fired under format 1 has none for its subject.
+                **({} if alert.subject == MARKET else {"subject": alert.subject}),
             },
             "annotations": {"summary": message.summary(alert), "description": " ".join(message.details(alert))},
             "startsAt": min(alert.time, now),

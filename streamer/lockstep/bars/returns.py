@@ -29,6 +29,8 @@ class ReturnMaker:
         """The columns in `levels` come from elsewhere, and have no say in whether a bar is an outage."""
         self._votes = ~np.isin(np.arange(n_assets), levels) | (len(levels) == n_assets)
         self.outages = 0
+        self.divisor = 1.0
+        """What the newest returns were divided by."""
         self._last = np.full(n_assets, np.nan)
         self._missed = np.full(n_assets, LISTED_FOR)
         self._still = np.zeros(n_assets, int)
@@ -60,7 +62,8 @@ class ReturnMaker:
         returns[stood_still] = np.nan
         self._last = closes
         started, self._started = self._started, True
-        return returns / (span / length) ** 0.5 if started else None
+        self.divisor = (span / length) ** 0.5
+        return returns / self.divisor if started else None
 
 
 def _forget_changes_of_unit(returns: Floats) -> None:

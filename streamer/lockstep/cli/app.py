@@ -13,7 +13,18 @@ from lockstep.wording import printable
 
 # Each is the function of that name in the module of that name.
 _COMMANDS = {
-    "Watch a market": ("demo", "init", "check", "run", "status", "send_test_alert", "backfill", "backup"),
+    "Watch a market": (
+        "demo",
+        "init",
+        "check",
+        "run",
+        "status",
+        "mute",
+        "unmute",
+        "send_test_alert",
+        "backfill",
+        "backup",
+    ),
     "Study files": ("analyze", "replay", "prices", "download", "scorecard", "reproduce"),
 }
 

@@ -72,6 +72,7 @@ def _row(monitor: dict[str, Any]) -> list[str]:
 
 def _notes(monitor: dict[str, Any]) -> list[str]:
     notes = [monitor["problem"]] if monitor["problem"] else []
+    notes += [mute["summary"] for mute in monitor["mutes"]]
     excluded = monitor.get("excluded", {})
     for reason in dict.fromkeys(excluded.values()):
         notes.append(f"left out, {reason}: {some_of([asset for asset in excluded if excluded[asset] == reason])}")

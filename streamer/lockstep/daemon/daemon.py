@@ -12,6 +12,8 @@ import structlog
 from threadpoolctl import threadpool_limits
 
 from lockstep.alerts.courier import couriers_for
+from lockstep.alerts.digest_sender import send_digests
+from lockstep.alerts.muting import MuteReader
 from lockstep.alerts.receivers import open_receivers
 from lockstep.clock import Clock
 from lockstep.settings.root import Settings
@@ -41,9 +43,15 @@ async def running(settings: Settings, clock: Clock, simulated: bool = False) -> 
         stack.callback(store.close)
         url = await stack.enter_async_context(serve(settings.http, board, store))
         group = await stack.enter_async_context(asyncio.TaskGroup())
-        for courier in couriers_for(receivers, store.alerts.outbox, board, str(settings.alerts.dashboard or url)):
-            stack.callback(group.create_task(courier.run()).cancel)
-        stack.callback(group.create_task(_run_monitors(settings, store, board)).cancel)
+        dashboard, mutes = str(settings.alerts.dashboard or url), MuteReader(settings.store.data_dir, board)
+        couriers = couriers_for(receivers, store.alerts.outbox, board, dashboard)
+        for work in (
+            mutes.run(),
+            *(courier.run() for courier in couriers),
+            *(send_digests(each, each.digest_at, store, board, dashboard) for each in receivers if each.digest_at),
+            _run_monitors(settings, store, board),
+        ):
+            stack.callback(group.create_task(work).cancel)
         log.info("listening", url=url)
         yield Daemon(url, board, store)
 

@@ -13,6 +13,8 @@ from lockstep.feeds.context import FeedContext
 from lockstep.feeds.exchange import Exchanges
 from lockstep.feeds.watchlist import most_assets
 from lockstep.monitor.limits import check_limits
+from lockstep.monitor.measures.targets import MAJORS
+from lockstep.monitor.rules import check_rules
 from lockstep.settings.root import Settings
 from lockstep.status.board import Board, MonitorStatus
 from lockstep.store.store import Store
@@ -23,7 +25,11 @@ log = structlog.get_logger()
 def check_monitor(context: FeedContext) -> int:
     """Refuse, without a request, what cannot work. Returns the monitor's estimated memory in bytes."""
     context.check()
-    return check_limits(context.name, context.settings, most_assets(context.settings))
+    settings = context.settings
+    # Which assets `top` will choose is not known yet, but only the majors have columns of their own unasked.
+    named = [*map(settings.home.name, settings.named_assets), *(() if settings.assets else MAJORS)]
+    check_rules(context.name, settings, list(dict.fromkeys([*named, *settings.nonlinear.dvol_columns])))
+    return check_limits(context.name, settings, most_assets(settings))
 
 
 async def run_monitors(settings: Settings, store: Store, board: Board) -> None:

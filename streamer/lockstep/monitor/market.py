@@ -42,6 +42,7 @@ class Market:
             self.returns = RingBuffer(bars, len(self.assets))
             self.closes = RingBuffer(bars, len(self.assets))
             self.times = RingBuffer(bars, 1)
+            self._divisors = RingBuffer(bars, 1)
             self._taken_before = RingBuffer(bars + LISTED_FOR + 1, 1)
 
     @property
@@ -61,9 +62,19 @@ class Market:
         self.closes.extend(bar.closes[np.newaxis])
         self._traded.extend(bar.traded[np.newaxis])
         self.times.extend(np.array([[bar.time]], np.float64))
+        self._divisors.extend(np.array([[self.return_maker.divisor]]))
         self.time, self.end = bar.time, bar.end
         self.count += 1
         return True
+
+    def in_full(self, returns: Floats) -> Floats:
+        """These newest returns, with the one across an outage at its whole size. A move is made of these."""
+        return returns * self._divisors.last(len(returns))
+
+    def close_before(self, bars: int) -> int:
+        """When the prices stood from which the last `bars` returns start."""
+        opens = self.times.last(bars + 1)[:, 0]
+        return int(opens[0]) + (min(self.settings.bar, int(opens[1] - opens[0])) if len(opens) > bars > 0 else 0)
 
     def load(self, panel: Panel) -> None:
         for bar in panel:

@@ -25,6 +25,11 @@ class Measure(ABC):
 
     slow_tasks: Sequence[SlowTask[Any]] = ()
 
+    columns: Sequence[str] = ()
+    """The columns of history that it can give."""
+    checkpoint_columns: Sequence[str] = ()
+    """Those, apart from `columns`, that it gives only at checkpoints."""
+
     warm_up = 0
     """Bars of history, beyond the market's buffers, that it should see before going live."""
 

@@ -10,7 +10,7 @@ from lockstep.monitor.market import Market
 from lockstep.monitor.measure import Measure
 from lockstep.monitor.measures import build_measures
 from lockstep.monitor.members import Members
-from lockstep.monitor.signals import detectors
+from lockstep.monitor.signals import build_signals
 from lockstep.monitor.slow import SlowJob
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.snapshot.snapshot import Snapshot, Unavailable
@@ -23,8 +23,8 @@ State = dict[str, Any]
 
 
 def everything(members: Members) -> list[Measure]:
-    # Detectors come last, as they read what the measures add to a step.
-    return build_measures(members) + detectors(members)
+    measures = build_measures(members)
+    return measures + build_signals(members, measures)
 
 
 class Monitor:

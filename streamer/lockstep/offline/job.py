@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import get_args
 
 import numpy as np
 
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
 from lockstep.monitor.limits import check_limits, check_memory
+from lockstep.monitor.rules import check_rules
 from lockstep.offline.analyze import count_returns
 from lockstep.offline.rerun import watched_columns
 from lockstep.offline.setup import settings_for, within
-from lockstep.settings.monitor import WINDOWED_SECTIONS, MonitorSettings
+from lockstep.settings.monitor import WINDOWED_SECTIONS, EngineName, MonitorSettings
 from lockstep.settings.root import Settings
 from lockstep.settings.section import MAX_WINDOW, MIN_WINDOW
 from lockstep.times import format_time
@@ -46,6 +48,8 @@ def plan(
     first = int(np.searchsorted(panel.times, within(panel, start, end).times[0]))
     panel = panel.between(None, end)
     name, chosen = settings_for(panel, settings, engines, {}, monitor)
+    # A rule whose engine --engines has left out is no mistake, and is reported as not measured.
+    check_rules(name, chosen.model_copy(update={"engines": get_args(EngineName)}), panel.assets)
     notes = []
     if start is not None:
         opens = format_time(int(panel.times[first]))

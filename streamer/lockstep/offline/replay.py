@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import get_args
 
 from threadpoolctl import threadpool_limits
 
@@ -12,7 +11,7 @@ from lockstep.offline.cluster import Cluster
 from lockstep.offline.job import Job
 from lockstep.offline.rerun import Rerun
 from lockstep.settings.monitor import MonitorSettings
-from lockstep.snapshot.signals import Alert, Severity
+from lockstep.snapshot.signals import GRAVITY, Alert
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.snapshot.step import Readings
 
@@ -72,7 +71,7 @@ class Replay:
         return step.readings
 
     def _keep(self, alert: Alert, moment: Snapshot) -> None:
-        self.moments[alert.id], self._gravity[alert.id] = moment, get_args(Severity).index(alert.severity)
+        self.moments[alert.id], self._gravity[alert.id] = moment, GRAVITY[alert.severity]
         if len(self.moments) > min(_MOST_MOMENTS, max(4, _MOMENT_CELLS // len(self._monitor.market.assets) ** 2)):
             mildest = min(self._gravity, key=self._gravity.__getitem__)
             del self.moments[mildest], self._gravity[mildest]

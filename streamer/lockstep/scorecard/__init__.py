@@ -1,1 +1,1 @@
-"""How well the detectors do on a price file: their alarms on it, and the planted events that they find."""
+"""How well the signals do on a price file: against its real jumps and crashes, and then against planted events."""

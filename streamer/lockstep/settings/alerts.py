@@ -1,5 +1,7 @@
 """The `[alerts]` table: where alerts are sent."""
 
+import re
+from datetime import time
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, HttpUrl, SecretStr, StringConstraints, field_validator, model_validator
@@ -22,6 +24,16 @@ class ReceiverSettings(Section):
     """The least severe alerts that it gets."""
     monitors: tuple[str, ...] = ()
     """The monitors whose alerts it gets. If empty, all."""
+    digest: time | None = None
+    """The time of day, such as `"08:00"`, at which it gets a summary of the last day. In UTC, unless with an offset."""
+
+    @field_validator("digest", mode="before")
+    @classmethod
+    def _is_a_time(cls, given: object) -> time:
+        try:
+            return time.fromisoformat(re.sub(r"^(?=\d:)", "0", str(given).strip()) if ":" in str(given) else "")
+        except ValueError:
+            raise ValueError('give a time of day, such as "08:00"') from None
 
     @field_validator("url_env", "token_env")
     @classmethod
@@ -37,6 +49,8 @@ class ReceiverSettings(Section):
             raise ValueError("give its address as either `url` or `url_env`")
         if self.token_env and self.kind == "apprise":
             raise ValueError("an Apprise URL holds its own token; remove `token_env`")
+        if self.digest is not None and self.kind == "alertmanager":
+            raise ValueError("Alertmanager takes only alerts; give `digest` to an apprise or webhook receiver")
         return self
 
 

@@ -11,6 +11,7 @@ from lockstep.settings.limits import LimitSettings
 from lockstep.settings.members import MemberSettings
 from lockstep.settings.networks import NetworkSettings
 from lockstep.settings.nonlinear import NonlinearSettings
+from lockstep.settings.rules import RuleName, RuleSettings
 from lockstep.settings.section import Section, overlay
 from lockstep.settings.signals import SignalSettings
 from lockstep.settings.trees import TreeSettings
@@ -42,6 +43,7 @@ class MonitorSettings(feed.FeedSettings):
     nonlinear: NonlinearSettings = NonlinearSettings()
     members: MemberSettings = Field(default=MemberSettings(), validate_default=True)
     signals: SignalSettings = SignalSettings()
+    rules: dict[RuleName, RuleSettings] = Field(default={}, max_length=100)
     limits: LimitSettings = LimitSettings()
 
     @field_validator("members")

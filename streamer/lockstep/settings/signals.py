@@ -45,6 +45,21 @@ class DetectorSettings(Section):
     """How long the signal must be quiet before it resolves. Unless set, it is at least 24 bars."""
 
 
+class CrashSignalSettings(DetectorSettings):
+    budget: BudgetText = "18 a year"
+    """The most falls that ordinary times should bring. It sets the threshold.
+    Unless set, it is at most one in 500 bars."""
+
+
+class PegSignalSettings(Section):
+    enabled: bool = True
+    """Whether the quote currency's peg is watched."""
+    limit: float = Field(default=0.01, gt=0, lt=1)
+    """How far most watched dollar stablecoins must stand from 1, as a share."""
+    hold: Duration = DAY
+    """How long the peg must hold again before the alert resolves. Unless set, it is at least 24 bars."""
+
+
 class CouplingSignalSettings(DetectorSettings):
     down_budget: BudgetText = "6 a year"
     """The same for falls in coupling, which are recorded and never sent."""
@@ -59,7 +74,7 @@ class StressSignalSettings(DetectorSettings):
 
 class CyclesSignalSettings(DetectorSettings):
     budget: BudgetText = "4 a year"
-    """The most alerts that ordinary times should bring. It sets the threshold."""
+    """The most alerts that ordinary times should bring. One is sent only if its loop has a holding in it."""
     hold: Duration = WEEK
     """How long no loop must stand out before the alert resolves. Unless set, it is at least 24 bars."""
     assets: int = Field(default=100, ge=2, le=120)
@@ -73,14 +88,18 @@ class IcaSignalSettings(DetectorSettings):
 
 class SignalSettings(Section):
     assets: int = Field(default=20, ge=2, le=100)
-    """`coupling` and `stress` watch at most this many of the largest assets."""
+    """`crash`, `coupling`, `stress` and the correlation forecast take at most this many of the largest assets."""
+    crash: CrashSignalSettings = CrashSignalSettings()
     coupling: CouplingSignalSettings = CouplingSignalSettings()
     stress: StressSignalSettings = StressSignalSettings()
+    peg: PegSignalSettings = PegSignalSettings()
     cycles: CyclesSignalSettings = CyclesSignalSettings()
     ica_coupling: IcaSignalSettings = IcaSignalSettings()
 
 
 MINUTE_DEFAULTS: dict[str, Any] = {
+    "crash": {"budget": "3 a week", "hold": "3h"},
+    "peg": {"hold": "3h"},
     "coupling": {"budget": "1 a week", "down_budget": "1 a week", "hold": "3h"},
     "stress": {"budget": "1 a week", "hold": "3h", "recent": 15, "reference": 4_320},
     "cycles": {"hold": "6h"},

@@ -6,6 +6,7 @@ from typing import Literal
 from lockstep.snapshot.coupling import CouplingSection
 from lockstep.snapshot.networks import NetworkSection
 from lockstep.snapshot.nonlinear import Dependence, VolatilitySection
+from lockstep.snapshot.outlook import CorrelationForecast, MarketDay
 from lockstep.snapshot.record import Record
 from lockstep.snapshot.signals import SignalSection
 from lockstep.snapshot.trees import TreeSection
@@ -35,8 +36,11 @@ class Snapshot(Record, frozen=True):
     unavailable: dict[str, Unavailable]
     networks: dict[str, NetworkSection] = {}
     coupling: CouplingSection | None = None
+    correlation_forecast: CorrelationForecast | None = None
+    day: MarketDay | None = None
     trees: dict[str, TreeSection] = {}
     nonlinear: dict[str, VolatilitySection] = {}
     """By the asset whose volatility is forecast."""
     pairs: dict[str, Dependence] = {}
     signals: dict[str, SignalSection] = {}
+    """A user's rule is under `rule:NAME`."""

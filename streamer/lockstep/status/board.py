@@ -1,5 +1,6 @@
 """What the daemon shows of itself: runners write here and the web reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -7,6 +8,7 @@ from lockstep.clock import Clock
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.status.delivery import DeliveryHealth
 from lockstep.status.feed import FeedHealth
+from lockstep.status.mutes import Mute
 from lockstep.times import SECOND, from_datetime
 
 Phase = Literal["starting", "backfilling", "live", "stale", "failed"]
@@ -24,6 +26,8 @@ class MonitorStatus:
     snapshot: Snapshot | None = None
     catching_up: bool = False
     failure: str | None = None
+    mutes: Sequence[Mute] = ()
+    """Those that were in force for it a moment ago."""
 
     @property
     def phase(self) -> Phase:

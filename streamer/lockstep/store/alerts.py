@@ -53,7 +53,7 @@ class AlertStore:
             ).fetchall()
             firing = [msgspec.json.decode(alert, type=Alert) for (alert,) in rows]
             ended = [
-                replace(alert, state="resolved", time=max(time, alert.time), summary=summary, reasons={})
+                replace(alert, state="resolved", time=max(time, alert.time), summary=summary, reasons={}, follows=None)
                 for alert in firing
                 if alert.id not in held
             ]
@@ -67,6 +67,13 @@ class AlertStore:
                 " ORDER BY time DESC, rowid DESC LIMIT :limit",
                 {"monitor": monitor, "limit": limit},
             ).fetchall()
+        return [msgspec.json.decode(alert, type=Alert) for (alert,) in rows]
+
+    def fired_since(self, time: int) -> list[Alert]:
+        """Oldest first."""
+        with self._database.transaction() as sql:
+            query = "SELECT alert FROM alerts WHERE state = 'firing' AND time >= ? ORDER BY time, rowid"
+            rows = sql.execute(query, (time,)).fetchall()
         return [msgspec.json.decode(alert, type=Alert) for (alert,) in rows]
 
     def moment(self, alert_id: str) -> bytes | None:

@@ -4,6 +4,7 @@ import asyncio
 from typing import Any
 
 from aiohttp import web
+from msgspec.structs import asdict
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from lockstep.snapshot.record import to_json
@@ -64,6 +65,7 @@ class Api:
             "simulated": self._board.simulated,
             "feed": status.feed,
             "delivery": status.delivery,
+            "mutes": [asdict(mute) | {"summary": str(mute)} for mute in status.mutes],
         }
 
     def _status(self, request: web.Request) -> MonitorStatus:

@@ -8,9 +8,11 @@ from lockstep.times import SECOND
 
 MOST_POINTS = 12_000
 
+_SCORED = ("crash", "coupling", "stress", "book_stress", "cycles")
 _CHARTED = (
     *("market_index", "market_index_short", "ica_index"),
-    *(f"{signal}_{part}" for signal in ("coupling", "stress", "cycles") for part in ("score", "threshold")),
+    *("correlation_forecast", "correlation_forecast_low", "correlation_forecast_high"),
+    *(f"{signal}_{part}" for signal in _SCORED for part in ("score", "threshold")),
 )
 
 Row = tuple[int, Readings]

@@ -15,16 +15,16 @@ def scorecard(
     assets: Annotated[
         str | None, Parameter(help="The assets to use, largest first, separated by commas. By default the largest.")
     ] = None,
-    signals: Annotated[str, Parameter(help="The signals to score, separated by commas.")] = "coupling,stress,cycles",
-    offsets: Annotated[int, Parameter(help="Passes over the file, each with events planted elsewhere.")] = 4,
-    json: Annotated[bool, Parameter(help="Print every alarm and planted event as JSON.")] = False,
+    signals: Annotated[str, Parameter(help="The signals to score, with commas.")] = "crash,coupling,stress,cycles",
+    offsets: Annotated[int, Parameter(help="Passes over the file with events planted, or 0 for none.")] = 4,
+    json: Annotated[bool, Parameter(help="Print it as JSON, with every notice and event.")] = False,
     config: Config = None,
     monitor: MonitorName = None,
     start: From = None,
     end: To = None,
     hints: FileHints = None,
 ) -> None:
-    """Count the detectors' alarms on price files, then plant events in them and see how many are found."""
+    """Judge the signals on price files: against their real crashes and coupling jumps, then against planted ones."""
     from threadpoolctl import threadpool_limits
 
     from lockstep.cli.inputs import Inputs

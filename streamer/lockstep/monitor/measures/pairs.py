@@ -56,6 +56,8 @@ class PairMeasure(Measure):
         market.remember(market.settings.nonlinear.window)
         self._task = SlowTask(self.name, horizon_of(market.settings), self._prepare)
         self.slow_tasks = (self._task,)
+        ways = (pair, pair[::-1])
+        self.checkpoint_columns = [f"{kind}_{a}_given_{b}" for kind in ("gmc", "granger_gmc") for a, b in ways]
 
     def _series(self, name: str) -> Floats:
         market = self._market

@@ -10,7 +10,7 @@ from lockstep.monitor.market import Market
 from lockstep.settings.nonlinear import MARKET
 from lockstep_core import NotEnoughData
 
-_MAJORS = ("BTC", "ETH")
+MAJORS = ("BTC", "ETH")
 _IMPLIED_WORDS = {"VIX", "DVOL"}
 
 
@@ -36,7 +36,7 @@ def _words(name: str) -> set[str]:
 
 
 def _majors(market: Market, prices: list[str]) -> list[str]:
-    found = set(map(Lookup(prices, market.settings.home).nearest, _MAJORS))
+    found = set(map(Lookup(prices, market.settings.home).nearest, MAJORS))
     return [name for name in prices if name in found]
 
 

@@ -19,6 +19,7 @@ _HUBS = 10
 
 # On fewer bars nearly every edge is chance, so a longer window starts to report here.
 _FIRST_REPORT = 100
+_NOISE_COLUMNS = ("false_discovery_rate", "turnover", "turnover_by_chance")
 
 
 class TreeMeasure(Measure):
@@ -32,6 +33,8 @@ class TreeMeasure(Measure):
         every = settings.resample_every * self._market.settings.bar
         self._noise = SlowTask(f"{self.name}.reliability", every, self._prepare_noise)
         self.slow_tasks = (self._noise,)
+        self.columns = [f"{method}_{column}" for column in ("mean_correlation", "tree_length", "hub_degree")]
+        self.checkpoint_columns = [f"{method}_{column}" for column in _NOISE_COLUMNS if method == settings.methods[0]]
 
     def _correlations(self) -> Correlations:
         require_bars(self._roster, max(MIN_BARS, min(_FIRST_REPORT, self._roster.window)))
@@ -56,13 +59,9 @@ class TreeMeasure(Measure):
             "tree_length": correlations.tree.length,
             "hub_degree": int(correlations.tree.degrees.max()),
         }
-        if self._method == self._settings.methods[0] and is_checkpoint(self._market):
+        if self.checkpoint_columns and is_checkpoint(self._market):
             noise = self._prepare_noise(self._market.time)()
-            readings |= {
-                "false_discovery_rate": noise.false_discovery_rate,
-                "turnover": noise.turnover,
-                "turnover_by_chance": noise.turnover_by_chance,
-            }
+            readings |= {column: getattr(noise, column) for column in _NOISE_COLUMNS}
         return {f"{self._method}_{column}": value for column, value in readings.items()}
 
     def report(self) -> TreeSection:

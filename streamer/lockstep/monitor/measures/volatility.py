@@ -28,6 +28,7 @@ _SCORED = 365
 _PERIODS_TO_FORECAST = MAX_TRAINING + 60
 
 _TARGET, _REALISED, _RETURN = "volatility", "realised", "return"
+_COLUMNS = ("volatility", "forecast", "forecast_low", "forecast_high", "forecast_har", "forecast_ewma")
 
 
 def forecaster_of(periods: Periods, settings: NonlinearSettings) -> VolatilityForecaster:
@@ -102,6 +103,8 @@ class VolatilityMeasure(Measure):
         self._cached: tuple[int, _Outlook | str] | None = None
         self._review = SlowTask(f"{self.name}.review", self._maker.horizon, self._prepare_review)
         self.slow_tasks = (self._review,)
+        self.columns = [f"{column}_{target.name}" for column in _COLUMNS]
+        self.checkpoint_columns = [f"gmc_given_lagged_{driver}_{target.name}" for driver in (_REALISED, _RETURN)]
 
     def _outlook(self) -> _Outlook:
         boundary = self._maker.boundary

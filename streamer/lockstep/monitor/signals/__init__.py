@@ -1,23 +1,39 @@
-"""Detectors: measures that raise alerts."""
+"""Signals: measures that raise alerts."""
 
+from collections.abc import Sequence
+
+from lockstep.monitor.basket import Basket
 from lockstep.monitor.measure import Measure
 from lockstep.monitor.members import Members
 from lockstep.monitor.signals.coupling import CouplingDetector
+from lockstep.monitor.signals.crash import CrashDetector
 from lockstep.monitor.signals.cycles import CyclesDetector
-from lockstep.monitor.signals.detector import Detector
 from lockstep.monitor.signals.ica import IcaDetector
+from lockstep.monitor.signals.peg import PegAlerter, has_a_peg
+from lockstep.monitor.signals.rule import RuleAlerter
 from lockstep.monitor.signals.stress import StressDetector
+from lockstep.monitor.signals.thread import Thread
 
-_DETECTORS = (StressDetector, CouplingDetector, CyclesDetector, IcaDetector)
+MARKET_DETECTORS = (CrashDetector, CouplingDetector, StressDetector)
+"""On a bar they are read in this order, so that the fall is told first."""
 
 
-def detectors(members: Members) -> list[Measure]:
+def _threaded(members: Members) -> list[Measure]:
+    """The signals whose notices make one thread."""
+    market, basket, thread = members.market, Basket(members), Thread()
+    settings = market.settings.signals
+    kinds = [kind for kind in MARKET_DETECTORS if getattr(settings, kind.signal).enabled]
+    built: list[Measure] = [kind(basket, thread) for kind in kinds]
+    return built + ([PegAlerter(market, thread)] if settings.peg.enabled and has_a_peg(market) else [])
+
+
+def build_signals(members: Members, measures: Sequence[Measure]) -> list[Measure]:
+    """They come after the `measures`, as they read what those add to a step."""
     settings = members.market.settings
-    built: dict[str, Detector] = {
-        kind.signal: kind(members)
-        for kind in _DETECTORS
-        if kind.engine in settings.engines and getattr(settings.signals, kind.signal).enabled
-    }
-    if "coupling" in built and "stress" in built:
-        built["coupling"].partner, built["stress"].partner = built["stress"], built["coupling"]
-    return list(built.values())
+    built = _threaded(members) if "coupling" in settings.engines else []
+    if "networks" in settings.engines and settings.signals.cycles.enabled:
+        built.append(CyclesDetector(members))
+    if "coupling" in settings.engines and settings.signals.ica_coupling.enabled:
+        built.append(IcaDetector(members))
+    sources = [*measures, *built]
+    return built + [RuleAlerter(members.market, name, rule, sources) for name, rule in settings.rules.items()]

@@ -4,10 +4,15 @@ import math
 from functools import partial
 from typing import Any
 
+from lockstep.monitor.basket import WINDOW
 from lockstep.monitor.measure import RosterEngine, require_bars
 from lockstep.monitor.members import Members
-from lockstep.monitor.signals.detector import WINDOW, Detector, Evidence
-from lockstep.snapshot.signals import Direction
+from lockstep.monitor.movers import RECENT_BARS, moves_of
+from lockstep.monitor.signals.alerter import Account, AlarmKind, Evidence
+from lockstep.monitor.signals.context import span_in_words
+from lockstep.monitor.signals.detector import Detector
+from lockstep.monitor.signals.watch import Episode
+from lockstep.snapshot.signals import Severity
 from lockstep.snapshot.step import Step
 from lockstep_core import CausalNetwork, NotEnoughData
 from lockstep_core.arrays import Floats
@@ -20,7 +25,7 @@ _LEAST_WINDOW, _BARS_PER_ASSET = 360, 6
 # A longer loop needs more links to be strong at once, so by chance its weakest is this much weaker than a pair's.
 _LENGTH_BONUS = {2: 0.0, 3: 0.35, 4: 0.5}
 _LEVEL_AT_50, _SLOPE = 3.08, 0.17
-_NAMED = 3
+_NAMED, _MOST_SOUGHT = 3, 20
 # The level before is the mean over about this many readings.
 _MEMORY = 120
 
@@ -39,25 +44,30 @@ def _strongest(t_values: Floats, count: int) -> list[Cycle]:
 
 
 class CyclesDetector(Detector):
-    """A loop of 2 to 4 assets in a Rank-VAR network of volatility is as strong as its weakest link's t."""
+    """A loop of 2 to 4 assets in a Rank-VAR network of volatility is as strong as its weakest link's t.
+
+    On real prices nothing in particular follows a loop, so it is a notice only if a holding is in it.
+    """
 
     signal = "cycles"
-    engine = "networks"
     # A loop takes well over a hundred bars to show, so reading every bar would buy nothing.
     every = 4
-    settled = {"up": "No feedback loop stands out now"}
 
     def __init__(self, members: Members) -> None:
-        super().__init__(members, members.roster(WINDOW, members.market.settings.signals.cycles.assets))
+        settings = members.market.settings
+        roster = members.roster(WINDOW, settings.signals.cycles.assets)
+        super().__init__(roster, {"up": AlarmKind("No feedback loop stands out now", "cycles")})
+        coins = {settings.home.spot.asset(name).base for name, units in settings.holdings.items() if units}
+        self._held = {asset for asset in self.market.assets if settings.home.asset(asset).base in coins}
         self._sliding = RosterEngine(self.roster, lambda size: CausalNetwork(size, _window(size), "rank", "volatility"))
         self._usual: float | None = None
 
-    def tail(self, direction: Direction) -> Tail:
+    def tail(self, key: str) -> Tail:
         # Chance loops are mostly pairs, so their rate grows with the square of the assets.
         size = max(len(self.roster.assets), 10)
         return Tail(_LEVEL_AT_50 + _SLOPE * math.log((size / 50) ** 2 * _window(size) / _LEAST_WINDOW), _SLOPE)
 
-    def read(self, step: Step) -> dict[Direction, Evidence]:
+    def read(self, step: Step) -> dict[str, Evidence]:
         require_bars(self.roster, window := _window(len(self.roster.assets)))
         t_values = self._sliding.engine().result().t_values
         if not (cycles := _strongest(t_values, 1)):
@@ -65,27 +75,45 @@ class CyclesDetector(Detector):
         now = cycles[0].strength
         before = now if self._usual is None else self._usual
         self._usual = before + (now - before) / _MEMORY
-        shift = Shift(_score(cycles[0]), window, before, now)
-        explain, members = partial(self._explain, shift, t_values), tuple(sorted(self._named(cycles[0])))
-        return {"up": Evidence(shift, "the strongest loop's t", explain, members)}
+        cycle = cycles[0]
+        if self._held and _score(cycle) > (threshold := self.threshold("up")):
+            # Or a stronger loop elsewhere would hide one through the book.
+            standing_out = [each for each in _strongest(t_values, _MOST_SOUGHT) if _score(each) > threshold]
+            cycle = next((each for each in standing_out if self._holdings_in(each)), cycle)
+        shift = Shift(_score(cycle), window, before, cycle.strength)
+        explain, members = partial(self._explain, cycle, shift, t_values), tuple(sorted(self._named(cycle)))
+        severity: Severity = "warning" if self._holdings_in(cycle) else "info"
+        return {"up": Evidence(shift, "the strongest loop's t", explain, severity, members)}
+
+    def outdoes(self, episode: Episode, evidence: Evidence) -> bool:
+        """So does a new and stronger loop, or one would hide the next. No loop fires twice in one alarm."""
+        stronger = evidence.shift.score > episode.peak and evidence.severity in (episode.severity, "warning")
+        return list(evidence.topic) not in episode.topics and (stronger or super().outdoes(episode, evidence))
 
     def _named(self, cycle: Cycle) -> list[str]:
         return [self.roster.assets[node] for node in cycle.nodes]
 
-    def _explain(self, shift: Shift, t_values: Floats) -> tuple[str, dict[str, Any]]:
-        first, *others = _strongest(t_values, _NAMED)
-        loop = self._named(first)
+    def _holdings_in(self, cycle: Cycle) -> list[str]:
+        return [asset for asset in self._named(cycle) if asset in self._held]
+
+    def _explain(self, cycle: Cycle, shift: Shift, t_values: Floats) -> Account:
+        loop, held = self._named(cycle), self._holdings_in(cycle)
+        others = [each for each in _strongest(t_values, _NAMED) if each.nodes != cycle.nodes][: _NAMED - 1]
+        moves = moves_of(self.market, RECENT_BARS, loop)
         summary = (
             f"Volatility is feeding back on itself: {' → '.join([*loop, loop[0]])}. The loop's weakest link has "
             f"t = {shift.now:.2f}, where the strongest loop usually has {shift.before:.2f}."
         )
-        links = zip(first.nodes, (*first.nodes[1:], first.nodes[0]), strict=True)
-        return summary, {
+        links = zip(cycle.nodes, (*cycle.nodes[1:], cycle.nodes[0]), strict=True)
+        reasons = {
             "loop": loop,
             "assets": loop,
+            "held": held,
             "link_t_values": [float(t_values[link]) for link in links],
-            "next_loops": [{"loop": self._named(cycle), "t": cycle.strength} for cycle in others],
+            "next_loops": [{"loop": self._named(each), "t": each.strength} for each in others],
         }
+        remark = f" You hold {', '.join(held)}." if held else ""
+        return Account(summary + remark, moves, reasons, span_in_words(self.market, RECENT_BARS))
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"usual": self._usual}

@@ -6,8 +6,8 @@ from typing import Any
 
 from lockstep.monitor.measures.coupling.ica import ica_roster
 from lockstep.monitor.members import Members
-from lockstep.monitor.signals.detector import Detector, Evidence
-from lockstep.snapshot.signals import Direction
+from lockstep.monitor.signals.alerter import Account, AlarmKind, Evidence
+from lockstep.monitor.signals.detector import Detector
 from lockstep.snapshot.step import Step
 from lockstep_core import NotEnoughData
 from lockstep_core.shifts.budget import Tail
@@ -15,19 +15,21 @@ from lockstep_core.shifts.drift import Drift
 from lockstep_core.shifts.shift import Shift
 
 _TAIL = Tail(2.7, 1.7)
+_ALARMS = {
+    "up": AlarmKind("The ICA index has stopped rising", "ica_coupling"),
+    "down": AlarmKind("The ICA index has stopped falling", "ica_coupling_down", "down"),
+}
 
 
 class IcaDetector(Detector):
     signal = "ica_coupling"
-    pages = False
-    settled = {"up": "The ICA index has stopped rising", "down": "The ICA index has stopped falling"}
 
     def __init__(self, members: Members) -> None:
-        super().__init__(members, ica_roster(members))
+        super().__init__(ica_roster(members), _ALARMS)
         self._drift = Drift()
         self._assets: tuple[str, ...] = ()
 
-    def tail(self, direction: Direction) -> Tail:
+    def tail(self, key: str) -> Tail:
         return _TAIL
 
     def in_words(self, level: float) -> str:
@@ -36,20 +38,21 @@ class IcaDetector(Detector):
     def binned(self, level: float) -> float:
         return 5 * level
 
-    def read(self, step: Step) -> dict[Direction, Evidence]:
+    def read(self, step: Step) -> dict[str, Evidence]:
         if "ica_index" not in step.readings:
             raise NotEnoughData("needs the ICA index")
         comparable, self._assets = self.roster.assets == self._assets, self.roster.assets
         rise = self._drift.observe(step.readings["ica_index"], comparable)
         explain = partial(self._explain, rise)
         return {
-            "up": Evidence(rise, "the ICA index", explain),
-            "down": Evidence(rise._replace(score=-rise.score), "the ICA index", explain),
+            "up": Evidence(rise, "the ICA index", explain, "info"),
+            "down": Evidence(rise._replace(score=-rise.score), "the ICA index", explain, "info"),
         }
 
-    def _explain(self, rise: Shift) -> tuple[str, dict[str, Any]]:
+    def _explain(self, rise: Shift) -> Account:
         verb = "risen" if rise.score > 0 else "fallen"
-        return f"The ICA index has {verb} from {rise.before:.3f} to {rise.now:.3f}.", {"assets": list(self._assets)}
+        summary = f"The ICA index has {verb} from {rise.before:.3f} to {rise.now:.3f}."
+        return Account(summary, {}, {"assets": list(self._assets)})
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"drift": asdict(self._drift), "assets": self._assets}

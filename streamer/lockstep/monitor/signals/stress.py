@@ -1,25 +1,28 @@
 """Is the market, or the user's book, suddenly far more volatile?"""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from lockstep.monitor.book import holdings_of, yearly_factor
+from lockstep.monitor.basket import WINDOW, Basket
+from lockstep.monitor.book import Holdings, holdings_of, yearly_factor
 from lockstep.monitor.measure import require_assets, require_bars
-from lockstep.monitor.members import Members
-from lockstep.monitor.signals.context import foremost, span_in_words
-from lockstep.monitor.signals.detector import WINDOW, Detector, Evidence
-from lockstep.snapshot.signals import Direction
+from lockstep.monitor.movers import foremost, largest_moves, moves_of
+from lockstep.monitor.signals.alerter import Account, AlarmKind, Evidence
+from lockstep.monitor.signals.context import span_in_words
+from lockstep.monitor.signals.detector import Detector
+from lockstep.monitor.signals.thread import Thread
+from lockstep.snapshot.signals import BOOK, GRAVITY, MARKET, Severity
 from lockstep.snapshot.step import Step
 from lockstep.times import HOUR, MINUTE
+from lockstep.wording import sentence, signed_percent
 from lockstep_core import NotEnoughData
 from lockstep_core.arrays import Floats
 from lockstep_core.coupling.book import held_returns
 from lockstep_core.shifts.budget import Tail
-from lockstep_core.shifts.cleaning import without_lone_moves
 from lockstep_core.shifts.shift import Shift
 from lockstep_core.shifts.volatility_jump import market_moves, volatility_jump
 
@@ -28,20 +31,24 @@ _LEVELS = {MINUTE: 0.85, HOUR: 1.3}
 _SLOPE = 0.35
 # A book of stablecoins is judged as if it had this yearly volatility, or a few ticks would be a storm.
 _CALMEST_BOOK = 0.03
+# Eight times the usual volatility over 6 bars, or as rare a rise over more.
+_CRITICAL = math.log(8)
 
 
 class StressDetector(Detector):
     signal = "stress"
-    settled = {"up": "Volatility has stopped rising"}
 
-    def __init__(self, members: Members) -> None:
-        settings = members.market.settings
+    def __init__(self, basket: Basket, thread: Thread) -> None:
+        settings = basket.market.settings
         self._recent, self._reference = settings.signals.stress.recent, settings.signals.stress.reference
         level = np.interp(math.log(settings.bar), np.log(list(_LEVELS)), list(_LEVELS.values()))
-        self._tail = Tail(float(level), _SLOPE)
-        super().__init__(members, members.roster(WINDOW, settings.signals.assets), self._reference)
+        self._tail, self._basket, self._event = Tail(float(level), _SLOPE), basket, thread
+        alarms = {"up": AlarmKind("Volatility has stopped rising", "stress")}
+        if settings.holdings:
+            alarms[BOOK] = AlarmKind("The book's volatility has stopped rising", "book_stress", subject=BOOK)
+        super().__init__(basket.roster, alarms, thread, self._reference)
 
-    def tail(self, direction: Direction) -> Tail:
+    def tail(self, key: str) -> Tail:
         return self._tail
 
     def in_words(self, level: float) -> str:
@@ -50,37 +57,54 @@ class StressDetector(Detector):
     def binned(self, level: float) -> float:
         return math.log(max(level, 1e-4)) / 2
 
-    def read(self, step: Step) -> dict[Direction, Evidence]:
+    def severity(self, key: str, evidence: Evidence) -> Severity:
+        """That a market in a crash is volatile is no news, unless it is the graver of the two."""
+        told = max((GRAVITY[notice.severity] for notice in self._event.firing() if notice.signal == "crash"), default=0)
+        return "info" if key != BOOK and told >= GRAVITY[evidence.severity] else evidence.severity
+
+    def read(self, step: Step) -> dict[str, Evidence]:
         require_bars(self.roster, min(self._reference, WINDOW))
-        found = []
-        if self.market.settings.holdings:
+        found = {}
+        if BOOK in self.alarms:
             with suppress(NotEnoughData):
                 book = holdings_of(self.market, self._reference)
-                gains = held_returns(book.returns) * book.weights
-                found.append(self._evidence("book", gains.sum(axis=1), book.assets, gains))
+                shift = self._shift(held_returns(book.returns) @ book.weights)
+                shift = shift._replace(score=shift.score - max(math.log(_CALMEST_BOOK / shift.before), 0.0))
+                found[BOOK] = _evidence(BOOK, shift, partial(self._explain_book, shift, book))
         if len(self.roster.assets) >= 2 or not found:
             require_assets(self.roster)
-            returns = self.roster.returns(self._reference)
-            found.append(self._evidence("market", market_moves(returns), self.roster.assets, returns))
-        return {"up": max(found, key=lambda evidence: evidence.shift.score)}
+            shift = self._shift(market_moves(self._basket.returns(self._reference)))
+            found["up"] = _evidence(MARKET, shift, partial(self._explain_market, shift))
+        return found
 
-    def _evidence(self, of: str, moves: Floats, assets: tuple[str, ...], parts: Floats) -> Evidence:
+    def _shift(self, moves: Floats) -> Shift:
         score, span, before, now = volatility_jump(moves, (self._recent, 4 * self._recent))
         yearly = yearly_factor(self.market, self._reference)
-        if of == "book":
-            score -= max(math.log(_CALMEST_BOOK / (before * yearly)), 0.0)
-        shift = Shift(score, span, before * yearly, now * yearly)
-        return Evidence(shift, f"the {of}'s yearly volatility", partial(self._explain, of, shift, moves, assets, parts))
+        return Shift(score, span, before * yearly, now * yearly)
 
-    def _explain(
-        self, of: str, shift: Shift, moves: Floats, assets: tuple[str, ...], parts: Floats
-    ) -> tuple[str, dict[str, Any]]:
-        recent = moves[-shift.span :]
-        move = math.expm1(np.nansum(recent)) if of == "market" else float(np.prod(1 + recent)) - 1
-        summary = (
-            f"The {of} is {shift.now / shift.before:.1f} times as volatile as usual: {shift.now:.0%} a year over the "
-            f"last {span_in_words(self.market, shift.span)}, against {shift.before:.0%} before. It moved {move:+.1%}."
+    def _opening(self, name: str, shift: Shift, move: float) -> str:
+        return (
+            f"{sentence(name)} is {shift.now / shift.before:.1f} times as volatile as usual: {shift.now:.0%} a year "
+            f"over the last {span_in_words(self.market, shift.span)}, against {shift.before:.0%} before. "
+            f"It moved {signed_percent(move)}"
         )
-        counted = without_lone_moves(parts)[0] if of == "market" else parts
-        shares = np.nansum(counted[-shift.span :] * recent[:, np.newaxis], axis=0)
-        return summary, {"of": of, "move": move, "assets": foremost(assets, shares)}
+
+    def _explain_market(self, shift: Shift) -> Account:
+        path = self._basket.path(shift.span)
+        move = math.expm1(path.levels[-1])
+        summary = f"{self._opening(self._basket.name, shift, move)}.{self._basket.strays_in_words(path)}"
+        return Account(summary, largest_moves(moves_of(self.market, shift.span)), {"of": MARKET, "move": move})
+
+    def _explain_book(self, shift: Shift, book: Holdings) -> Account:
+        growth = np.prod(1 + held_returns(self.market.in_full(book.returns))[-shift.span :], axis=0)
+        gains = book.values - book.values / growth
+        move = float(gains.sum() / (np.abs(book.values - gains).sum() + abs(book.cash)))
+        whole = " of its gross value" if min(book.values.min(), book.cash) < 0 else ""
+        named = foremost(book.assets, np.abs(gains))
+        summary = f"{self._opening('the book', shift, move)}{whole}."
+        return Account(summary, moves_of(self.market, shift.span, named), {"of": BOOK, "move": move, "assets": named})
+
+
+def _evidence(of: str, shift: Shift, explain: Callable[[], Account]) -> Evidence:
+    severity: Severity = "critical" if shift.score >= _CRITICAL else "warning"
+    return Evidence(shift, f"the {of}'s yearly volatility", explain, severity)

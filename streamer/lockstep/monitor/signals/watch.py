@@ -1,61 +1,35 @@
-"""One direction of one signal: its threshold, its alarm, and the alert that is firing."""
+"""One alarm of a signal, and the alert that is firing on it: all that must survive a restart, as plain values."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+import msgspec
 
 from lockstep.snapshot.signals import Severity
-from lockstep_core.shifts.alarm import Alarm, Change
-from lockstep_core.shifts.budget import Calibration, Tail
+from lockstep_core.shifts.alarm import Alarm
+from lockstep_core.shifts.budget import Calibration
 
 
-class Rule(NamedTuple):
-    tail: Tail
-    budget: float
-    """Alarms per bar."""
-    hold: int
-    bars: int
-    """Bars since the last score."""
-
-
-@dataclass
-class Episode:
+class Episode(msgspec.Struct):
     id: str
     time: int
     severity: Severity
     before: float
-    """The level before it began."""
-    subjects: list[list[str]]
-    """What it has been about, the present subject last."""
+    """The level before the alarm began."""
+    topics: list[list[str]] = msgspec.field(name="subjects")
+    """The loops that the alarm has named, the present one last."""
     peak: float
+    """The highest score since the alarm began."""
+    reported: float = 0.0
+    """The score at this alert."""
+    measure: str = ""
+    size: Severity | None = None
+    """The severity that its size alone called for."""
+    thread: str | None = None
 
 
-@dataclass
-class Watch:
-    """All that must survive a restart, as plain values."""
-
-    alarm: Alarm = field(default_factory=Alarm)
-    calibration: Calibration = field(default_factory=Calibration)
+class Watch(msgspec.Struct):
+    alarm: Alarm = msgspec.field(default_factory=Alarm)
+    calibration: Calibration = msgspec.field(default_factory=Calibration)
     fired: int = 0
     score: float | None = None
     episode: Episode | None = None
-
-    def threshold(self, rule: Rule) -> float:
-        return self.calibration.threshold(rule.tail, rule.budget)
-
-    def observe(self, time: int, score: float | None, subject: list[str], rule: Rule) -> Change | None:
-        """Judge a score against the threshold that the past has set, and only then learn from it.
-
-        A new subject that outdoes everything in the present episode fires again, or one loop would hide the next.
-        """
-        self.score = score
-        above = score is not None and score > self.threshold(rule)
-        change = self.alarm.observe(time, above, rule.hold)
-        if score is None:
-            return change
-        if above and self.episode and score > self.episode.peak:
-            self.episode.peak = score
-            if subject not in self.episode.subjects:
-                change = "firing"
-        self.fired += change == "firing"
-        self.calibration.record(rule.tail, rule.budget, change == "firing", rule.bars)
-        return change
+    severity: Severity | None = None
+    """That of its latest alert."""

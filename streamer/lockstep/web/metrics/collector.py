@@ -40,9 +40,8 @@ class _Samples(Collector):
             for metric, value, labels in samples:
                 if metric not in families:
                     family = CounterMetricFamily if metric.kind == "counter" else GaugeMetricFamily
-                    names = ("monitor", *metric.labels)
-                    families[metric] = family(f"lockstep_{metric.name}", metric.help, labels=names)
-                families[metric].add_metric((name, *labels), value or 0)
+                    families[metric] = family(f"lockstep_{metric.name}", metric.help, labels=())
+                families[metric].add_sample(f"lockstep_{metric.name}", metric.named(name, labels), value or 0)
         return list(families.values())
 
 

@@ -1,4 +1,4 @@
-"""The coupling indices and the book."""
+"""The coupling indices, their forecast and the book."""
 
 from collections.abc import Iterator
 
@@ -23,6 +23,9 @@ BAND = Metric(
     "The low and high edges of a 95% band: for the market index, the ICA index, or the ICA's rotation alone.",
     ("band", "edge"),
 )
+FORECAST = Metric("correlation_forecast", "The largest assets' mean correlation, as expected over the next 72 bars.")
+FORECAST_BAND = Metric("correlation_forecast_band", "The low and high edges of its 90% interval.", ("edge",))
+RECENT = Metric("recent_correlation", "The same assets' mean correlation over the last 24 or 168 bars.", ("bars",))
 GROUP_INDEX = Metric("group_market_coupling_index", "The market index of a named group.", ("group",))
 GROUP_ICA_INDEX = Metric("group_ica_coupling_index", "The ICA index of a named group.", ("group",))
 GROUP_CORRELATION = Metric("group_mean_correlation", "The mean correlation within a named group.", ("group",))
@@ -40,6 +43,12 @@ BOOK_RISK = Metric(
 
 
 def samples(snapshot: Snapshot) -> Iterator[Sample]:
+    if outlook := snapshot.correlation_forecast:
+        yield FORECAST(outlook.forecast)
+        yield FORECAST_BAND(outlook.low, "low")
+        yield FORECAST_BAND(outlook.high, "high")
+        yield RECENT(outlook.last_24_bars, 24)
+        yield RECENT(outlook.last_168_bars, 168)
     if not (coupling := snapshot.coupling):
         return
     yield MARKET_INDEX(coupling.market_index)

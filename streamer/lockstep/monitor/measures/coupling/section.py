@@ -23,6 +23,7 @@ from lockstep_core.coupling import bands
 from lockstep_core.coupling.fit import IcaFit
 from lockstep_core.coupling.indices import absorption, market_index, mean_correlation, standardise
 
+_BOOK_COLUMNS = ("volatility", "drawdown", "effective_bets")
 _BANDS_EVERY = 24
 # The ICA's bootstrap refits about this many cells in all, within these numbers of draws.
 _BOOTSTRAP_CELLS, _FEWEST_DRAWS = 6_000_000, 16
@@ -39,6 +40,11 @@ class CouplingMeasure(Measure):
         self._ica = RosterIca(members)
         self._bands = SlowTask("coupling.bands", _BANDS_EVERY * self._market.settings.bar, self._prepare_bands)
         self.slow_tasks = (self._bands,)
+        self.columns = (
+            *("market_index", "mean_correlation", "market_index_short", "ica_index"),
+            *(f"group_{name}_market_index" for name in self._settings.groups),
+            *(f"book_{key}" for key in _BOOK_COLUMNS if self._market.settings.holdings),
+        )
 
     def _returns(self) -> Floats:
         require_assets(self._roster)
@@ -64,7 +70,7 @@ class CouplingMeasure(Measure):
             if (index := measure_group(self._roster, assets).market_index) is not None:
                 readings[f"group_{name}_market_index"] = index
         if book := self._book().get("book"):
-            readings |= {f"book_{key}": getattr(book, key) for key in ("volatility", "drawdown", "effective_bets")}
+            readings |= {f"book_{key}": getattr(book, key) for key in _BOOK_COLUMNS}
         return readings
 
     def report(self) -> CouplingSection:

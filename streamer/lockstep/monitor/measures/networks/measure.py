@@ -26,6 +26,8 @@ _KINDS: tuple[tuple[Method, Data], ...] = (
     ("linear", "volatility"),
 )
 
+_COLUMNS = ("links", "links_by_chance", "density", "cycles_2", "cycles_3", "cycles_4", "clustering", "reciprocity")
+
 # A bar's count and its members.
 _Moment = tuple[int, tuple[str, ...]]
 
@@ -51,6 +53,7 @@ class NetworkMeasure(Measure):
         self._survey = SlowTask(f"{self.name}.survey", settings.survey_every, self._prepare_survey)
         self.slow_tasks = [self._survey]
         self._communities: dict[str, int] = {}
+        self.columns = [f"{self._key}_{column}" for column in _COLUMNS + ("spillover",) * (data == "volatility")]
 
     def readings(self) -> Readings:
         network = self._network()

@@ -1,0 +1,60 @@
+"""How far has the equal-weighted market fallen from its recent high?"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lockstep_core.arrays import Floats
+from lockstep_core.shifts.cleaning import few_of, known_means
+
+
+class MarketPath(NamedTuple):
+    levels: Floats
+    """The log of the index before the first bar, which is zero, and after each."""
+    strays: NDArray[np.intp]
+    """The columns that were left out."""
+
+    @property
+    def high(self) -> int:
+        """The last place at which the index was highest."""
+        return len(self.levels) - 1 - int(self.levels[::-1].argmax())
+
+    @property
+    def depth(self) -> float:
+        """In logs."""
+        return float(self.levels.max() - self.levels[-1])
+
+
+def equal_weighted(returns: Floats) -> Floats:
+    """The log of an index that is rebalanced each bar among the assets known in it, starting from zero."""
+    moves = np.log1p(known_means(np.expm1(returns)))
+    levels = np.zeros(len(returns) + 1)
+    np.cumsum(np.where(moves == moves, moves, 0.0), out=levels[1:])
+    return levels
+
+
+def market_path(returns: Floats, reach: float) -> MarketPath:
+    """The index without its strays: the few assets that went `reach` or more from the median asset's path, in logs,
+    and further than that path itself went. A bad tick, a redenomination and one coin's collapse are all such.
+
+    >>> returns = np.full((2, 5), -0.1)
+    >>> returns[1, 3] = -7
+    >>> path = market_path(returns, 0.4)
+    >>> round(path.depth, 9), path.strays.tolist()
+    (0.2, [3])
+    """
+    strays = _strays(np.where(returns == returns, returns, 0.0).cumsum(axis=0), reach)
+    return MarketPath(equal_weighted(np.delete(returns, strays, axis=1) if len(strays) else returns), strays)
+
+
+def _strays(paths: Floats, reach: float) -> NDArray[np.intp]:
+    bars, size = paths.shape
+    if 2 * np.abs(paths).max() < reach:
+        return np.empty(0, np.intp)
+    # Of two middle paths the calmer is taken, which tells even one of two assets from the other.
+    median = np.median(np.hstack([paths, np.zeros((bars, 1 - size % 2))]), axis=1, keepdims=True)
+    limit = max(reach, np.abs(median).max())
+    sides = [np.flatnonzero((sign * (paths - median)).max(axis=0) > limit) for sign in (1, -1)]
+    strays = np.union1d(*(side[: len(side) * (len(side) <= few_of(size))] for side in sides))
+    return strays if len(strays) < size else strays[:0]

@@ -1,0 +1,86 @@
+"""The market as the signals see it: the largest fit assets, in equal parts."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from lockstep.assets.spelling import read_name
+from lockstep.monitor.members import Members
+from lockstep.times import DAY, HOUR, MINUTE
+from lockstep_core.arrays import Floats
+from lockstep_core.shifts.fall import MarketPath, market_path
+from lockstep_core.shifts.volatility_jump import market_moves
+
+WINDOW = 720
+"""Bars over which the signals' assets must be fit, and on which their shipped tails were measured."""
+
+# By bar length: the fall that is a crash in crypto, and the mean absolute move below which a smaller one is.
+CRASH_SIZES = {MINUTE: (0.054, 0.0006), HOUR: (0.125, 0.0045), DAY: (0.36, 0.028)}
+_LEAST_TO_SCALE = 240
+# An asset strays if it parts from the rest by this many crashes.
+_STRAY = 3.0
+
+
+class Orientation(NamedTuple):
+    """Exchange rates that share a currency are all turned to price the other one in it, or they would cancel."""
+
+    currency: str | None
+    signs: Floats
+
+
+@lru_cache(maxsize=64)
+def orientation_of(assets: Sequence[str]) -> Orientation:
+    """
+    >>> orientation_of(("EURUSD", "USDJPY"))
+    Orientation(currency='USD', signs=array([ 1., -1.]))
+    """
+    pairs = [read_name(asset) for asset in assets]
+    shared = [{pair.base, pair.quote} if pair.of_currencies else set() for pair in pairs]
+    currency = min(set.intersection(*shared), default=None) if shared else None
+    return Orientation(currency, np.array([-1.0 if pair.base == currency else 1.0 for pair in pairs]))
+
+
+class Basket:
+    def __init__(self, members: Members) -> None:
+        self.market = members.market
+        self.roster = members.roster(WINDOW, self.market.settings.signals.assets)
+        logs = np.log([(bar, *sizes) for bar, sizes in CRASH_SIZES.items()])
+        bar = math.log(self.market.settings.bar)
+        self._largest_crash, self._calm = (math.exp(np.interp(bar, logs[:, 0], logs[:, at])) for at in (1, 2))
+        self._sized: tuple[int, float] | None = None
+
+    @property
+    def orientation(self) -> Orientation:
+        return orientation_of(self.roster.assets)
+
+    @property
+    def name(self) -> str:
+        currency = self.orientation.currency
+        return f"the basket of currencies against {currency}" if currency else "the market"
+
+    def returns(self, count: int | None = None) -> Floats:
+        returns, (currency, signs) = self.roster.returns(count), self.orientation
+        return returns * signs if currency else returns
+
+    def crash_size(self) -> float:
+        """The fall that counts as a crash. It shrinks for a calm market, and never grows: crashes come in runs."""
+        if self.roster.bars < _LEAST_TO_SCALE or len(self.roster.assets) < 2:
+            return self._largest_crash
+        if self._sized is None or self._sized[0] != self.market.count:
+            moves = np.abs(market_moves(self.returns()))
+            moves = moves[moves > 0]
+            usual = float(moves.mean()) if len(moves) else self._calm
+            self._sized = self.market.count, self._largest_crash * min(usual / self._calm, 1.0)
+        return self._sized[1]
+
+    def path(self, bars: int) -> MarketPath:
+        reach = min(_STRAY, len(self.roster.assets) / 2) * self.crash_size()
+        return market_path(self.market.in_full(self.returns(bars)), reach)
+
+    def strays_in_words(self, path: MarketPath) -> str:
+        """A sentence to follow a figure from the path, or nothing."""
+        names = [self.roster.assets[at] for at in path.strays]
+        return f" That leaves out {', '.join(names)}, far from the rest." if names else ""

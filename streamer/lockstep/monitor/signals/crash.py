@@ -1,0 +1,108 @@
+"""Has the market fallen far from its recent high?"""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lockstep.monitor.basket import Basket, orientation_of
+from lockstep.monitor.measure import require_assets
+from lockstep.monitor.movers import largest_moves, moves_of
+from lockstep.monitor.signals.alerter import Account, AlarmKind, Evidence
+from lockstep.monitor.signals.detector import Detector, budget_of
+from lockstep.monitor.signals.thread import Thread
+from lockstep.monitor.signals.watch import Episode
+from lockstep.settings.monitor import MonitorSettings
+from lockstep.settings.signals import nearer_minutes
+from lockstep.snapshot.step import Step
+from lockstep.times import format_duration, format_minute, to_datetime
+from lockstep.wording import sentence, signed_percent
+from lockstep_core.shifts.budget import Tail
+from lockstep_core.shifts.fall import MarketPath
+from lockstep_core.shifts.hindsight import HOURS, MINUTES
+from lockstep_core.shifts.shift import Shift
+
+# In crash sizes: the tail's slope, the fall that is critical, and the further fall that is worth a follow-up.
+_SLOPE, _CRITICAL, _FURTHER = 0.4, 1.6, 0.7
+# A run of crashes must not dull the signal, nor a calm year make a dip a crash.
+_AIM, _EXCESS = 0.9, (0.8, 1.15)
+
+
+class CrashDetector(Detector):
+    """The score is the fall itself, as a share of the high."""
+
+    signal = "crash"
+
+    def __init__(self, basket: Basket, thread: Thread) -> None:
+        super().__init__(basket.roster, {"up": AlarmKind("has stopped falling", "crash")}, thread)
+        bar = self.market.settings.bar
+        self._basket = basket
+        self._bars = (MINUTES if nearer_minutes(bar) else HOURS).bars
+        self._usual_budget = budget_of(MonitorSettings.model_validate({"bar": format_duration(bar)}).signals.crash, bar)
+        self._path: MarketPath
+        self._origin: tuple[int, float] | None = None
+        """While the alarm is on: when the fall began, and the log of the index against its level then."""
+
+    def tail(self, key: str) -> Tail:
+        # The default budget puts the threshold at one crash size.
+        size, rate = self._basket.crash_size(), _AIM * self._usual_budget.per_bar
+        return Tail(size * (1 + _SLOPE * math.log(1_000 * rate)), size * _SLOPE, _AIM, _EXCESS)
+
+    def binned(self, level: float) -> float:
+        return math.sqrt(level / self._basket.crash_size())
+
+    def read(self, step: Step) -> dict[str, Evidence]:
+        require_assets(self.roster)
+        self._path = path = self._basket.path(self._bars)
+        fall, span = -math.expm1(-path.depth), len(path.levels) - 1 - path.high
+        episode = self.watches["up"].episode
+        if episode and self._origin:
+            self._origin = self._origin[0], self._origin[1] + float(path.levels[-1] - path.levels[-2])
+        else:
+            self._origin = self.market.close_before(span), -path.depth
+        still_critical = episode is not None and episode.severity == "critical" and not self._is_new_fall(episode)
+        critical = still_critical or fall >= _CRITICAL * self._basket.crash_size()
+        explain = partial(self._explain, fall, span)
+        shift = Shift(fall, span, 0.0, fall)
+        return {"up": Evidence(shift, "the fall from the high", explain, "critical" if critical else "warning")}
+
+    def _place_of(self, episode: Episode) -> int:
+        """Where on the path the alert came, or its start if it is older."""
+        return int(np.count_nonzero(self.market.times.last(self._bars) < episode.time))
+
+    def _is_new_fall(self, episode: Episode) -> bool:
+        return self._path.high >= self._place_of(episode)
+
+    def outdoes(self, episode: Episode, evidence: Evidence) -> bool:
+        further = -math.expm1(self._path.levels[-1] - self._path.levels[self._place_of(episode)])
+        deeper = further >= _FURTHER * self._basket.crash_size()
+        return deeper or self._is_new_fall(episode) or super().outdoes(episode, evidence)
+
+    def _explain(self, fall: float, span: int) -> Account:
+        market, high = self.market, self.market.close_before(span)
+        summary = f"{sentence(self._basket.name)} has fallen {fall:.1%} since {format_minute(high)}"
+        if self._origin and self._origin[0] < high and (whole := -math.expm1(self._origin[1])) > fall:
+            summary += f", and {whole:.1%} since {format_minute(self._origin[0])}"
+        signs = dict(zip(market.assets, -orientation_of(market.assets).signs, strict=True))
+        fallers = largest_moves(moves_of(market, span), signs)
+        reasons = {
+            "move": -fall,
+            "since": to_datetime(high).isoformat(),
+            "left_out": [self.roster.assets[at] for at in self._path.strays],
+        }
+        return Account(f"{summary}.{self._basket.strays_in_words(self._path)}", fallers, reasons)
+
+    def outcome(self, key: str, episode: Episode, evidence: Evidence) -> str:
+        stopped = f"{sentence(self._basket.name)} {self.alarms[key].settled}."
+        if self._origin is None:
+            return stopped
+        began, level = self._origin
+        return f"{stopped} It stands at {signed_percent(math.expm1(level))} from {format_minute(began)}."
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"origin": self._origin}
+
+    def restore(self, state: Any) -> None:
+        super().restore(state)
+        self._origin = state["origin"] and tuple(state["origin"])
