@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint references benchmark pins
+.PHONY: install demo test lint references calibration benchmark pins
 
 install: .venv/.runtime
 
@@ -20,6 +20,10 @@ lint: .venv/.dev
 # Rewrites the files that are generated from the code. A test fails when they are out of date.
 references: .venv/.dev
 	$(BIN)/python -m tests.generate
+
+# Fits the signals' constants again, and scores them on real events. It needs the prices in ../shared/data.
+calibration: .venv/.dev
+	$(BIN)/python -m tests.calibration
 
 benchmark: .venv/.dev
 	$(BIN)/python -m tests.benchmarks

@@ -23,7 +23,3 @@ inhibit_rules:
   - source_matchers: ['alertname="LockstepDown"']
     target_matchers: ['about=~"market|daemon"']
     equal: [instance]
-  # One page for one event.
-  - source_matchers: ['alertname="LockstepCouplingUnderStress"']
-    target_matchers: ['alertname=~"LockstepCoupling|LockstepStress"']
-    equal: [instance, monitor]

@@ -12,42 +12,64 @@ groups:
           or sgn(lockstep_shifts_total - min_over_time(lockstep_shifts_total[3m])) == 1
           or (lockstep:shift_firing and on (instance, monitor) lockstep_monitor_ready == 0)
 
-      - alert: LockstepCouplingUnderStress
+      # The severity that Lockstep gave each firing alert. One that grows graver is a new alert here too.
+      - record: lockstep:shift_severity
         expr: |
-          lockstep:shift_firing{signal="coupling", direction="up"}
-          and ignoring(signal) lockstep:shift_firing{signal="stress", direction="up"}
-        labels: { severity: critical, about: market }
+          (last_over_time(lockstep_shift_severity[3m]) or lockstep:shift_severity or 2 * lockstep:shift_firing)
+          and lockstep:shift_firing
+
+      - alert: LockstepCrash
+        expr: lockstep:shift_severity{signal="crash"}
+        labels: &relayed
+          severity: "{{ if ge $value 3.0 }}critical{{ else if ge $value 2.0 }}warning{{ else }}info{{ end }}"
+          about: market
         annotations:
-          summary: "{{ $labels.monitor }}: assets are moving together and far more violently"
-          description: Diversification is failing while risk rises. Check leverage and margin first.
-          runbook: docs/alerts.md#coupling
+          summary: "{{ $labels.monitor }}: the market has fallen far from its recent high"
+          description: Check margin and leverage first. Lockstep's page gives the fall and the assets that led it.
+          runbook: docs/alerts.md#crash
 
       - alert: LockstepCoupling
-        expr: lockstep:shift_firing{signal="coupling", direction="up"}
-        labels: { severity: warning, about: market }
+        expr: lockstep:shift_severity{signal="coupling", direction="up"}
+        labels: *relayed
         annotations:
           summary: "{{ $labels.monitor }}: assets are suddenly moving together"
-          description: Positions that offset each other may no longer do so. Lockstep's page names the assets.
+          description: Positions that offset each other may no longer do so. Lockstep's page says what to expect.
           runbook: docs/alerts.md#coupling
 
       - alert: LockstepStress
-        expr: lockstep:shift_firing{signal="stress", direction="up"}
-        labels: { severity: warning, about: market }
+        expr: lockstep:shift_severity{signal="stress"}
+        labels: *relayed
         annotations:
-          summary: "{{ $labels.monitor }}: the market or your book is suddenly far more volatile"
+          summary: '{{ $labels.monitor }}: the {{ or $labels.subject "market" }} is suddenly far more volatile'
           description: Risk limits set on recent volatility are out of date. Lockstep's page gives the level reached.
           runbook: docs/alerts.md#stress
 
+      - alert: LockstepPeg
+        expr: lockstep:shift_severity{signal="peg"}
+        labels: *relayed
+        annotations:
+          summary: "{{ $labels.monitor }}: {{ $labels.subject }} has left its peg"
+          description: Every price quoted in it is off by as much. Lockstep's page gives the other stablecoins' prices.
+          runbook: docs/alerts.md#peg
+
       - alert: LockstepFeedbackLoop
-        expr: lockstep:shift_firing{signal="cycles", direction="up"}
-        labels: { severity: warning, about: market }
+        expr: lockstep:shift_severity{signal="cycles"}
+        labels: *relayed
         annotations:
           summary: "{{ $labels.monitor }}: a volatility feedback loop has appeared"
-          description: A ring of assets is passing volatility around. Lockstep's page names the loop.
+          description: It is a warning only if you hold one of its assets. Lockstep's page names the loop.
           runbook: docs/alerts.md#cycles
 
+      - alert: LockstepRule
+        expr: lockstep:shift_severity{signal="rule"}
+        labels: *relayed
+        annotations:
+          summary: "{{ $labels.monitor }}: your rule {{ $labels.subject }} is met"
+          description: Lockstep's page gives the value.
+          runbook: docs/alerts.md#rules
+
       - alert: LockstepShiftNoted
-        expr: lockstep:shift_firing{signal="ica_coupling"} or lockstep:shift_firing{direction="down"}
+        expr: lockstep:shift_firing{signal="ica_coupling"} or lockstep:shift_firing{signal="coupling", direction="down"}
         labels: { severity: info, about: market }
         annotations:
           summary: "{{ $labels.monitor }}: {{ $labels.signal }} has shifted {{ $labels.direction }}"

@@ -41,29 +41,40 @@ tests:
       - { series: 'up{job="lockstep"}', values: 1x20 }
       - { series: lockstep_monitor_ready, values: 1x2 0x9 1x8 }
       - { series: 'lockstep_shift_active{signal="stress",direction="up"}', values: 1x2 stale _x9 0x8 }
+      - { series: 'lockstep_shift_severity{signal="stress",direction="up"}', values: 3x2 stale _x9 3x8 }
     promql_expr_test:
-      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+      - expr: count by (alertname, severity) (ALERTS{alertstate="firing"})
         eval_time: 11m
-        exp_samples: [{ labels: '{alertname="LockstepStress"}', value: 1 }]
+        exp_samples: [{ labels: '{alertname="LockstepStress",severity="critical"}', value: 1 }]
       - { expr: count(ALERTS), eval_time: 15m, exp_samples: [] }
 
-  - name: coupling is critical only with stress on the same monitor, and a fall is only noted
+  - name: each alert has the severity that Lockstep gave it, and subjects stay apart
     interval: 1m
     input_series:
-      - { series: 'up{job="lockstep"}', values: 1x5 }
-      - { series: 'lockstep_shift_active{monitor="a",signal="coupling",direction="up"}', values: 1x5 }
-      - { series: 'lockstep_shift_active{monitor="a",signal="stress",direction="up"}', values: 1x5 }
-      - { series: 'lockstep_shift_active{monitor="b",signal="coupling",direction="up"}', values: 1x5 }
-      - { series: 'lockstep_shift_active{monitor="c",signal="coupling",direction="down"}', values: 1x5 }
-      - { series: 'lockstep_shift_active{monitor="c",signal="ica_coupling",direction="up"}', values: 1x5 }
+      - { series: 'up{job="lockstep"}', values: 1x10 }
+      - { series: 'lockstep_shift_active{signal="crash",direction="up"}', values: 1x10 }
+      - { series: 'lockstep_shift_severity{signal="crash",direction="up"}', values: 2x4 3x5 }
+      - { series: 'lockstep_shift_active{signal="stress",direction="up"}', values: 1x10 }
+      - { series: 'lockstep_shift_severity{signal="stress",direction="up"}', values: 1x10 }
+      - { series: 'lockstep_shift_active{signal="stress",direction="up",subject="book"}', values: 1x10 }
+      - { series: 'lockstep_shift_severity{signal="stress",direction="up",subject="book"}', values: 2x10 }
+      - { series: 'lockstep_shift_active{signal="rule",direction="down",subject="bets"}', values: 1x10 }
+      - { series: 'lockstep_shift_severity{signal="rule",direction="down",subject="bets"}', values: 3x10 }
+      - { series: 'lockstep_shift_active{signal="peg",direction="up",subject="USDT"}', values: 0x10 }
+      - { series: 'lockstep_shift_severity{signal="peg",direction="up",subject="USDT"}', values: 3x10 }
+      - { series: 'lockstep_shift_active{signal="coupling",direction="down"}', values: 1x10 }
     promql_expr_test:
-      - expr: count by (monitor, severity) (ALERTS)
+      - expr: count by (alertname, subject, severity) (ALERTS)
         eval_time: 2m
         exp_samples:
-          - { labels: '{monitor="a",severity="critical"}', value: 1 }
-          - { labels: '{monitor="a",severity="warning"}', value: 2 }
-          - { labels: '{monitor="b",severity="warning"}', value: 1 }
-          - { labels: '{monitor="c",severity="info"}', value: 2 }
+          - { labels: '{alertname="LockstepCrash",severity="warning"}', value: 1 }
+          - { labels: '{alertname="LockstepStress",severity="info"}', value: 1 }
+          - { labels: '{alertname="LockstepStress",subject="book",severity="warning"}', value: 1 }
+          - { labels: '{alertname="LockstepRule",subject="bets",severity="critical"}', value: 1 }
+          - { labels: '{alertname="LockstepShiftNoted",severity="info"}', value: 1 }
+      - expr: count by (severity) (ALERTS{alertname="LockstepCrash"})
+        eval_time: 6m
+        exp_samples: [{ labels: '{severity="critical"}', value: 1 }]
 
   - name: a daemon that Prometheus has never found is down
     interval: 1m

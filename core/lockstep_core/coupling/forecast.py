@@ -24,6 +24,7 @@ from lockstep_core.window.ring import RingBuffer
 HORIZON = 72
 LEVEL = 0.9
 """The share of outcomes that the interval aims to hold."""
+_DEVIATIONS = float(ndtri((1 + LEVEL) / 2))
 DAY, WEEK, RUN = 24, 168, 6
 """In bars."""
 
@@ -47,7 +48,7 @@ class CorrelationOutlook:
 
 
 class CorrelationForecaster(Engine[CorrelationOutlook]):
-    """Unknown returns are left out, and so is a huge move that no other asset shares. It needs 72 bars.
+    """It needs 72 bars. Unknown returns are left out.
 
     >>> engine, random = CorrelationForecaster(10), np.random.default_rng(0)
     >>> engine.extend(random.normal(0, 0.01, (720, 10)) + random.normal(0, 0.01, (720, 1)))
@@ -58,33 +59,30 @@ class CorrelationForecaster(Engine[CorrelationOutlook]):
 
     def __init__(self, n_assets: int, window: int = 720) -> None:
         super().__init__(n_assets, window)
-        self._rows = RingBuffer(window, n_assets)
+        self._rows, self._runs = RingBuffer(window, n_assets), RingBuffer(max(window - RUN + 1, 1), 1)
 
     def _push(self, rows: Floats) -> None:
         self._rows.extend(rows)
+        self._runs.extend(fisher(rolling_correlation(self._rows.last(len(rows) + RUN - 1), RUN))[:, np.newaxis])
 
     def result(self) -> CorrelationOutlook:
-        return forecast_correlation(self._rows.last().copy())
+        cleaned, deviations = without_lone_moves(self._rows.last())
+        z = float(self._inputs(cleaned, deviations) @ WEIGHTS)
+        reach = _DEVIATIONS * _WANDER * _sampling_error(math.tanh(z), int(np.count_nonzero(deviations > 0)))
+        day, week = correlation_about_zero(cleaned[-DAY:]), correlation_about_zero(cleaned[-WEEK:])
+        return CorrelationOutlook(math.tanh(z), math.tanh(z - reach), math.tanh(z + reach), day, week)
 
+    def inputs(self) -> Floats:
+        """What `WEIGHTS` multiply."""
+        return self._inputs(*without_lone_moves(self._rows.last()))
 
-def forecast_correlation(returns: Floats) -> CorrelationOutlook:
-    cleaned, deviations = without_lone_moves(returns)
-    z = float(forecast_inputs(cleaned, deviations) @ WEIGHTS)
-    reach = ndtri((1 + LEVEL) / 2) * _WANDER * _sampling_error(math.tanh(z), int(np.count_nonzero(deviations > 0)))
-    day, week = correlation_about_zero(cleaned[-DAY:]), correlation_about_zero(cleaned[-WEEK:])
-    return CorrelationOutlook(math.tanh(z), math.tanh(z - reach), math.tanh(z + reach), day, week)
-
-
-def forecast_inputs(cleaned: Floats, deviations: Floats) -> Floats:
-    """What `WEIGHTS` multiply."""
-    runs = fisher(rolling_correlation(cleaned, RUN))
-    if len(cleaned) < HORIZON or np.isnan(runs[-DAY + RUN :]).all():
-        raise NotEnoughData(f"needs {HORIZON} bars, and 2 assets that have moved in the last {DAY}")
-    usual = fading_mean(runs, math.inf)
-    excess = min(max(usual - _HIGH, 0.0), _HIGH_RANGE)
-    return np.array(
-        [fading_mean(runs, float(HORIZON)), usual, excess, math.tanh(usual) * sell_off(cleaned, deviations)]
-    )
+    def _inputs(self, cleaned: Floats, deviations: Floats) -> Floats:
+        runs = self._runs.last()[:, 0]
+        if len(cleaned) < HORIZON or np.isnan(runs[-DAY + RUN :]).all() or np.count_nonzero(deviations > 0) < 2:
+            raise NotEnoughData(f"needs {HORIZON} bars, and 2 assets that have moved in the last {DAY}")
+        lately, usual = fading_mean(runs, float(HORIZON)), fading_mean(runs, math.inf)
+        excess = min(max(usual - _HIGH, 0.0), _HIGH_RANGE)
+        return np.array([lately, usual, excess, math.tanh(usual) * sell_off(cleaned, deviations)])
 
 
 def sell_off(cleaned: Floats, deviations: Floats) -> float:

@@ -9,21 +9,27 @@ from lockstep_core.arrays import Floats
 from lockstep_core.shifts.cleaning import few_of, known_means
 
 
+class Decline(NamedTuple):
+    fall: float
+    """As a share of the high."""
+    bars: int
+    slowness: float
+    """How many times larger than a quick fall it must be to be as grave: the root of the time that it took."""
+
+
 class MarketPath(NamedTuple):
     levels: Floats
     """The log of the index before the first bar, which is zero, and after each."""
     strays: NDArray[np.intp]
     """The columns that were left out."""
 
-    @property
-    def high(self) -> int:
-        """The last place at which the index was highest."""
-        return len(self.levels) - 1 - int(self.levels[::-1].argmax())
-
-    @property
-    def depth(self) -> float:
-        """In logs."""
-        return float(self.levels.max() - self.levels[-1])
+    def decline(self, bars: int, quick: int) -> Decline:
+        """The gravest fall to now from any of the last `bars` levels. Of equal ones, the latest."""
+        depths = self.levels[: -bars - 2 : -1] - self.levels[-1]
+        slowness = np.sqrt(np.maximum(np.arange(len(depths)) / quick, 1.0))
+        falls = -np.expm1(-depths)
+        age = int((falls / slowness).argmax())
+        return Decline(abs(float(falls[age])), age, float(slowness[age]))
 
 
 def equal_weighted(returns: Floats) -> Floats:
@@ -41,8 +47,8 @@ def market_path(returns: Floats, reach: float) -> MarketPath:
     >>> returns = np.full((2, 5), -0.1)
     >>> returns[1, 3] = -7
     >>> path = market_path(returns, 0.4)
-    >>> round(path.depth, 9), path.strays.tolist()
-    (0.2, [3])
+    >>> path.levels.round(9).tolist(), path.strays.tolist()
+    ([0.0, -0.1, -0.2], [3])
     """
     strays = _strays(np.where(returns == returns, returns, 0.0).cumsum(axis=0), reach)
     return MarketPath(equal_weighted(np.delete(returns, strays, axis=1) if len(strays) else returns), strays)

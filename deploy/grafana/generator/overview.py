@@ -1,4 +1,4 @@
-"""Is the market coupled or stressed now, against its history?"""
+"""Is the market falling, coupled or stressed now, against its history?"""
 
 from grafana_foundation_sdk.builders import stat, timeseries
 from grafana_foundation_sdk.models.dashboard import Dashboard
@@ -17,11 +17,11 @@ def _signal(title: str, how_to_read: str, signal: str) -> stat.Panel:
     return state(title, how_to_read, f"2 * {active} + {ready}", states)
 
 
-def _score(title: str, signal: str) -> timeseries.Panel:
-    where = f'signal="{signal}", direction="up"'
+def _score(title: str, signal: str, unit: str = "none") -> timeseries.Panel:
+    where = f'signal="{signal}", direction="up", subject=""'
     queries = {"score": past("shift_score", where), "fires above": past("shift_threshold", where)}
     return chart(
-        title, "The alert fires when the score passes the line that its budget sets.", queries, width=8, guides=1
+        title, "The alert fires when the score passes the line that its budget sets.", queries, unit, 12, guides=1
     )
 
 
@@ -36,9 +36,9 @@ def build() -> Dashboard:
         "Overview",
         {
             "Now": [
+                _signal("Crash", "Fires when the market has fallen far from its recent high.", "crash"),
                 _signal("Coupling", "Fires when assets suddenly move together.", "coupling"),
                 _signal("Stress", "Fires when the market, or your book, is suddenly far more volatile.", "stress"),
-                _signal("Feedback loop", "Fires when a ring of assets starts to pass volatility around.", "cycles"),
                 number("Market coupling", "0 is independent and 1 is moving as one.", {"index": now(_INDEX)}).decimals(
                     2
                 ),
@@ -67,6 +67,20 @@ def build() -> Dashboard:
                     width=24,
                     guides=2,
                 ),
+                chart(
+                    "Correlation, and its forecast",
+                    "The largest assets' mean correlation, and what was expected of the next 72 bars at each time. "
+                    "Nine outcomes in ten should fall between the dashed lines.",
+                    {
+                        "expected": past("correlation_forecast"),
+                        "last 168 bars": past("recent_correlation", 'bars="168"'),
+                        "low": past("correlation_forecast_band", 'edge="low"'),
+                        "high": past("correlation_forecast_band", 'edge="high"'),
+                    },
+                    width=24,
+                    guides=2,
+                ),
+                _score("Fall from the recent high", "crash", "percentunit"),
                 _score("Coupling signal", "coupling"),
                 _score("Stress signal", "stress"),
                 _score("Feedback loop signal", "cycles"),

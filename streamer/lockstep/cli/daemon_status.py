@@ -45,7 +45,7 @@ def ask_daemon(settings: HttpSettings) -> list[dict[str, Any]]:
 
 def _digest(snapshot: dict[str, Any]) -> dict[str, Any]:
     signals = snapshot.get("signals", {})
-    firing = [f"{name} {way}" for name in signals for way, alarm in signals[name]["alarms"].items() if alarm["active"]]
+    firing = [f"{name} {key}" for name in signals for key, alarm in signals[name]["alarms"].items() if alarm["active"]]
     return {"firing": firing} | {key: snapshot[key] for key in ("assets", "excluded", "unavailable")}
 
 

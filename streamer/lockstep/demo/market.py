@@ -1,4 +1,4 @@
-"""A simulated market with fat tails, volatility clustering, lead-lag links and recurring coupling jumps."""
+"""A simulated market with fat tails, volatility clustering, lead-lag links and recurring sell-offs."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,9 @@ ASSETS = (
 
 CYCLE_BARS = 800
 JUMP_BARS = 72
-_CALM_CORRELATION, _JUMP_CORRELATION = 0.35, 0.92
+_CALM_CORRELATION, _JUMP_CORRELATION = 0.35, 0.9
+# As in real jumps, volatility rises with the correlation and prices fall. They make it good by the next one.
+_JUMP_VOLATILITY, _FALL, _FALL_BARS = 2.5, 0.25, 30
 _SECTORS, _SECTOR_SHARE = 4, 0.2
 _LEAD = 0.2
 
@@ -58,7 +60,8 @@ class SimulatedMarket:
 
     def _more_returns(self, count: int) -> Floats:
         size = len(self.assets)
-        correlation = self._correlation(np.arange(count) + len(self._closes))[:, np.newaxis]
+        storm, drift = self._weather(np.arange(count)[:, np.newaxis] + len(self._closes))
+        correlation = _CALM_CORRELATION + storm * (_JUMP_CORRELATION - _CALM_CORRELATION)
         sectors = self._fat_tailed(count, _SECTORS)[:, np.arange(size) % _SECTORS]
         own = _SECTOR_SHARE**0.5 * sectors + (1 - _SECTOR_SHARE) ** 0.5 * self._fat_tailed(count, size)
         shocks = np.sqrt(correlation) * self._fat_tailed(count, 1) + np.sqrt(1 - correlation) * own
@@ -66,17 +69,20 @@ class SimulatedMarket:
         noise = 0.035 * self._random.standard_normal((count, size + 1))
         mood, self._mood = lfilter([1.0], [1.0, -0.98], noise, axis=0, zi=self._mood)
         shocks *= 0.007 * (self.bar / HOUR) ** 0.5 * np.exp(mood[:, :1] + mood[:, 1:])
+        shocks *= 1 + storm * (_JUMP_VOLATILITY - 1)
         earlier = np.vstack([self._last_shocks, shocks[:-1]])
         self._last_shocks = shocks[-1].copy()
         for leader, follower in self.leads:
             shocks[:, follower] += _LEAD * earlier[:, leader]
-        return np.asarray(shocks)
+        return np.asarray(shocks + drift * (self.bar / HOUR) ** 0.5)
 
-    def _correlation(self, bars: np.ndarray) -> Floats:
+    def _weather(self, bars: np.ndarray) -> tuple[Floats, Floats]:
+        """How far into a jump each bar is, from 0 to 1, and its mean log return."""
         if self._first_jump is None:
-            return np.full(len(bars), _CALM_CORRELATION)
+            return np.zeros(bars.shape), np.zeros(bars.shape)
         since_jump = (bars - self._first_jump) % CYCLE_BARS
-        return np.asarray(np.interp(since_jump, [JUMP_BARS, 2 * JUMP_BARS], [_JUMP_CORRELATION, _CALM_CORRELATION]))
+        drift = np.where(since_jump < _FALL_BARS, -_FALL / _FALL_BARS, _FALL / (CYCLE_BARS - _FALL_BARS))
+        return np.interp(since_jump, [JUMP_BARS, 2 * JUMP_BARS], [1.0, 0.0]), drift
 
     def _fat_tailed(self, count: int, size: int) -> Floats:
         """Student's t with 5 degrees of freedom, at unit variance."""

@@ -105,10 +105,12 @@ class Replayed(Generic[Frame]):
         readings = pl.from_dicts([{"time": time} | readings for time, readings in rows], infer_schema_length=None)
         self.history = deliver(readings.with_columns(time_column([time for time, _ in rows])), "time")
         """A row for each bar, with the columns of history.csv."""
-        fields = ("signal", "direction", "state", "severity", "summary", "id")
+        fields = ("signal", "direction", "state", "severity", "summary", "id", "subject")
         alerts = {"time": pl.Series([alert.time for alert in outcome.alerts], dtype=TIME)} | {
             field: pl.Series([getattr(alert, field) for alert in outcome.alerts], dtype=pl.String) for field in fields
         }
+        earlier = [alert.follows.id if alert.follows else None for alert in outcome.alerts]
+        alerts["follows"] = pl.Series(earlier, dtype=pl.String)
         self.alerts = deliver(pl.DataFrame(alerts), None)
         """A row for each firing and each resolving."""
         self.before = Analysis(outcome.before, file_notes, deliver) if outcome.before else None

@@ -16,6 +16,12 @@ def describe(snapshot: Snapshot) -> Iterator[RenderableType]:
     if not (coupling := snapshot.coupling):
         return
     yield from _indices(coupling)
+    if outlook := snapshot.correlation_forecast:
+        yield (
+            f"Expect the {len(outlook.assets)} largest assets' mean correlation to be {outlook.forecast:.2f} "
+            f"({outlook.low:.2f} to {outlook.high:.2f}) over the next {outlook.bars} bars. "
+            f"Over the last 168 it was {outlook.last_168_bars:.2f}."
+        )
     if coupling.groups:
         yield from _groups(coupling.groups)
     if coupling.book:

@@ -18,6 +18,8 @@ _FOLLOWED = {
     "market_index_short": "  in the short window",
     "mean_correlation": "mean correlation",
     "ica_index": "ICA coupling",
+    "correlation_forecast": "correlation forecast",
+    "crash_score": "fall from the recent high",
     "coupling_score": "coupling score",
     "stress_score": "stress score",
     "rank_returns_links": "links among returns",

@@ -12,7 +12,7 @@ from lockstep.monitor.signals.detector import Detector
 from lockstep.monitor.signals.thread import Thread
 from lockstep.snapshot.step import Step
 from lockstep.times import MINUTE
-from lockstep_core.coupling.forecast import HORIZON, forecast_correlation
+from lockstep_core.coupling.forecast import HORIZON, CorrelationForecaster
 from lockstep_core.shifts.budget import Calibration, Tail
 from lockstep_core.shifts.coupling_jump import CouplingJump, coupling_jump
 
@@ -58,7 +58,9 @@ class CouplingDetector(Detector):
 
     def _explain(self, jump: CouplingJump, rising: bool) -> Account:
         market, shift, currency = self.market, jump.up, self._basket.orientation.currency
-        outlook, changes = forecast_correlation(self._basket.returns()), jump.joiners()
+        forecaster = CorrelationForecaster(len(self.roster.assets), self.roster.window)
+        forecaster.extend(self._basket.returns())
+        outlook, changes = forecaster.result(), jump.joiners()
         summary = (
             f"{f'Currencies, all priced in {currency},' if currency else 'Assets'} are moving "
             f"{'together' if rising else 'apart'}: mean correlation is {shift.now:.2f} over the last "

@@ -23,14 +23,16 @@ from lockstep_core.shifts.fall import MarketPath
 from lockstep_core.shifts.hindsight import HOURS, MINUTES
 from lockstep_core.shifts.shift import Shift
 
-# In crash sizes: the tail's slope, the fall that is critical, and the further fall that is worth a follow-up.
-_SLOPE, _CRITICAL, _FURTHER = 0.4, 1.6, 0.7
+# In crash sizes: the tail's slope, and the further fall that is worth a follow-up.
+_SLOPE, _FURTHER = 0.4, 0.7
+# The fall that is critical if it is quick, and however long it has taken.
+_CRITICAL_QUICK, _CRITICAL = 1.55, 1.92
 # A run of crashes must not dull the signal, nor a calm year make a dip a crash.
 _AIM, _EXCESS = 0.9, (0.8, 1.15)
 
 
 class CrashDetector(Detector):
-    """The score is the fall itself, as a share of the high."""
+    """The score is the fall itself, as a share of the high. A slow one, of up to twice the bars, must be larger."""
 
     signal = "crash"
 
@@ -38,9 +40,10 @@ class CrashDetector(Detector):
         super().__init__(basket.roster, {"up": AlarmKind("has stopped falling", "crash")}, thread)
         bar = self.market.settings.bar
         self._basket = basket
-        self._bars = (MINUTES if nearer_minutes(bar) else HOURS).bars
+        self._quick = (MINUTES if nearer_minutes(bar) else HOURS).bars
         self._usual_budget = budget_of(MonitorSettings.model_validate({"bar": format_duration(bar)}).signals.crash, bar)
         self._path: MarketPath
+        self._slowness = 1.0
         self._origin: tuple[int, float] | None = None
         """While the alarm is on: when the fall began, and the log of the index against its level then."""
 
@@ -52,32 +55,30 @@ class CrashDetector(Detector):
     def binned(self, level: float) -> float:
         return math.sqrt(level / self._basket.crash_size())
 
+    def threshold(self, key: str) -> float:
+        return super().threshold(key) * self._slowness
+
     def read(self, step: Step) -> dict[str, Evidence]:
         require_assets(self.roster)
-        self._path = path = self._basket.path(self._bars)
-        fall, span = -math.expm1(-path.depth), len(path.levels) - 1 - path.high
-        episode = self.watches["up"].episode
-        if episode and self._origin:
+        self._path = path = self._basket.path(2 * self._quick)
+        fall, span, self._slowness = path.decline(2 * self._quick, self._quick)
+        if self.watches["up"].episode and self._origin:
             self._origin = self._origin[0], self._origin[1] + float(path.levels[-1] - path.levels[-2])
         else:
-            self._origin = self.market.close_before(span), -path.depth
-        still_critical = episode is not None and episode.severity == "critical" and not self._is_new_fall(episode)
-        critical = still_critical or fall >= _CRITICAL * self._basket.crash_size()
+            self._origin = self.market.close_before(span), math.log1p(-fall)
+        gravity = max(fall / self._slowness / _CRITICAL_QUICK, max(fall, -math.expm1(self._origin[1])) / _CRITICAL)
+        critical = gravity >= self._basket.crash_size()
         explain = partial(self._explain, fall, span)
         shift = Shift(fall, span, 0.0, fall)
         return {"up": Evidence(shift, "the fall from the high", explain, "critical" if critical else "warning")}
 
-    def _place_of(self, episode: Episode) -> int:
-        """Where on the path the alert came, or its start if it is older."""
-        return int(np.count_nonzero(self.market.times.last(self._bars) < episode.time))
-
-    def _is_new_fall(self, episode: Episode) -> bool:
-        return self._path.high >= self._place_of(episode)
-
     def outdoes(self, episode: Episode, evidence: Evidence) -> bool:
-        further = -math.expm1(self._path.levels[-1] - self._path.levels[self._place_of(episode)])
-        deeper = further >= _FURTHER * self._basket.crash_size()
-        return deeper or self._is_new_fall(episode) or super().outdoes(episode, evidence)
+        """So does a further fall since the alert, or a whole new one from a later high."""
+        path = self._path
+        since = int(np.count_nonzero(self.market.times.last(2 * self._quick) >= episode.time))
+        deeper = -math.expm1(path.levels[-1] - path.levels[-1 - since]) >= _FURTHER * self._basket.crash_size()
+        anew = path.decline(min(since, self._quick), self._quick).fall > super().threshold("up")
+        return deeper or anew or super().outdoes(episode, evidence)
 
     def _explain(self, fall: float, span: int) -> Account:
         market, high = self.market, self.market.close_before(span)
@@ -101,8 +102,8 @@ class CrashDetector(Detector):
         return f"{stopped} It stands at {signed_percent(math.expm1(level))} from {format_minute(began)}."
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"origin": self._origin}
+        return super().state() | {"origin": self._origin, "slowness": self._slowness}
 
     def restore(self, state: Any) -> None:
         super().restore(state)
-        self._origin = state["origin"] and tuple(state["origin"])
+        self._origin, self._slowness = state["origin"] and tuple(state["origin"]), state["slowness"]

@@ -51,7 +51,8 @@ class PegAlerter(Alerter):
             raise NotEnoughData("needs a price of a dollar stablecoin that has kept to its peg")
         gap = shared_gap(latest)
         # A single witness may have a bad tick, so it must say so twice. If it is cheap, the trouble is likely its own.
-        score = abs(gap) if known > 1 else max(min(gap, shared_gap(earlier)), 0.0)
+        confirmed = known > 1 or min(gap, shared_gap(earlier)) > self._settings.limit
+        score = abs(gap) if confirmed else max(min(gap, shared_gap(earlier)), 0.0)
         shift, severity = Shift(score, 1, 0.0, abs(gap)), _severity(score)
         explain = partial(self._explain, gap, self._references.named(latest))
         return {"up": Evidence(shift, "the stablecoins' distance from par", explain, severity)}

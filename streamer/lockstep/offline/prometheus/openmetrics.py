@@ -48,7 +48,7 @@ class PastSamples:
         with path.open("wb") as file:
             for metric, series in self._series.items():
                 for labels, points in series.items():
-                    named = dict(zip(("monitor", *metric.labels), labels, strict=True)) | self._target_labels
+                    named = metric.named(labels[0], labels[1:]) | self._target_labels
                     head = _series_text(f"lockstep_{metric.name}", named)
                     file.writelines(
                         b"%s %r %.3f\n" % (head, value, time)

@@ -1,10 +1,10 @@
 """The forecast of mean correlation."""
 
 from lockstep.monitor.basket import Basket
-from lockstep.monitor.measure import Measure, require_assets
+from lockstep.monitor.measure import Measure, RosterEngine
 from lockstep.snapshot.outlook import CorrelationForecast
 from lockstep.snapshot.step import Step
-from lockstep_core.coupling.forecast import HORIZON, LEVEL, forecast_correlation
+from lockstep_core.coupling.forecast import HORIZON, LEVEL, CorrelationForecaster
 
 _FIELDS = {"correlation_forecast": "forecast", "correlation_forecast_low": "low", "correlation_forecast_high": "high"}
 
@@ -15,6 +15,7 @@ class ForecastMeasure(Measure):
 
     def __init__(self, basket: Basket) -> None:
         self._roster = basket.roster
+        self._sliding = RosterEngine(self._roster, lambda size: CorrelationForecaster(size, self._roster.window))
 
     def advance(self, step: Step) -> None:
         # It needs no path, but is read here so that backfilled history has it too.
@@ -22,8 +23,7 @@ class ForecastMeasure(Measure):
         step.readings |= {column: getattr(found, field) for column, field in _FIELDS.items()}
 
     def report(self) -> CorrelationForecast:
-        require_assets(self._roster)
-        found = forecast_correlation(self._roster.returns())
+        found = self._sliding.engine().result()
         return CorrelationForecast(
             self._roster.assets, HORIZON, found.forecast, found.low, found.high, LEVEL, found.last_day, found.last_week
         )

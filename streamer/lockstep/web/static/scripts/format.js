@@ -29,4 +29,9 @@ export function labeller(names) {
   };
 }
 
-export const SIGNAL_NAMES = { coupling: "Coupling", stress: "Stress", cycles: "Feedback loop", ica_coupling: "ICA shift" };
+export const SIGNAL_NAMES = {
+  crash: "Crash", coupling: "Coupling", stress: "Stress", peg: "Peg", cycles: "Feedback loop", ica_coupling: "ICA shift", rule: "Rule",
+};
+
+/** For a key of the snapshot's signals, such as "crash" or "rule:drawdown". */
+export const signalName = (key) => key.replace(/^\w+/, (signal) => SIGNAL_NAMES[signal]).replace(":", " ");

@@ -2,16 +2,22 @@
 
 import { timeChart } from "lockstep/chart";
 import { card, choices } from "lockstep/dom";
+import { percent } from "lockstep/format";
 
 const DAY = 86400;
 const RANGES = [[DAY / 4, "6 h"], [DAY, "Day"], [7 * DAY, "Week"], [30 * DAY, "Month"], [90 * DAY, "Quarter"]];
 const LEAST_FOR_BAND = 200;
+const USUAL = "Middle 90% of its past";
+
+/** Picks the alerts of the alarm whose columns of history begin so. */
+const rising = (column) => (alert) =>
+  alert.direction === "up" && column === (alert.subject === "book" ? `book_${alert.signal}` : alert.signal);
 
 export function historyPanels() {
   let view;
   const range = choices(() => panels.forEach((panel) => panel.update(view, true)));
 
-  function chartPanel({ selector, title, howToRead, controls, signals, columns, ...options }) {
+  function chartPanel({ selector, title, howToRead, controls, marked, columns, ...options }) {
     const chart = timeChart(options);
     const node = card(selector, title, howToRead, controls, chart.node);
     function update(next, rescale) {
@@ -21,34 +27,42 @@ export function historyPanels() {
       const all = columns.map((name) => history?.columns[name]);
       node.hidden = !all[0]?.some((value) => value != null);
       if (node.hidden) return;
-      if (options.band) all.push(...usualRange(all[0]));
+      if (options.band === USUAL) all.push(...usualRange(all[0]));
       const [first, stop] = shownRows(view, range);
       const marks = alerts
-        .filter((alert) => alert.state === "firing" && signals.includes(alert.signal) && (alert.direction === "up" || alert.signal === "ica_coupling"))
+        .filter((alert) => alert.state === "firing" && marked(alert))
         .map((alert) => ({ severity: alert.severity, seconds: Date.parse(alert.time) / 1000 - view.picture?.bar_seconds }));
       chart.draw(history.time.slice(first, stop), all.map((column) => column.slice(first, stop)), marks, rescale);
     }
     return { node, update };
   }
 
-  const score = (signal, title, howToRead) => chartPanel({
-    selector: ".half", title, howToRead, signals: [signal], height: 150, columns: [`${signal}_score`, `${signal}_threshold`],
-    lines: [{ label: "Score", colour: "accent" }, { label: "Fires above", colour: "warning", dash: [5, 4] }],
+  const score = (column, title, howToRead, label = "Score", format) => chartPanel({
+    selector: ".half", title, howToRead, marked: rising(column), height: 150, columns: [`${column}_score`, `${column}_threshold`],
+    lines: [{ label, colour: "accent" }, { label: "Fires above", colour: "warning", dash: [5, 4] }], format,
   });
   const panels = [
     chartPanel({
-      selector: "", title: "Market coupling", controls: range.node, signals: ["coupling", "stress"], height: 250,
-      howToRead: "How much of all movement is one common factor: 0 is independent, 1 is moving as one. Triangles mark coupling and stress alerts.",
-      columns: ["market_index", "market_index_short"], band: "Middle 90% of its past",
+      selector: "", title: "Market coupling", controls: range.node, marked: rising("coupling"), height: 250,
+      howToRead: "How much of all movement is one common factor: 0 is independent, 1 is moving as one. Triangles mark coupling alerts.",
+      columns: ["market_index", "market_index_short"], band: USUAL,
       lines: [{ label: "Full window", colour: "accent" }, { label: "Short window", colour: "second" }],
     }),
-    score("coupling", "Coupling signal", "Rises when assets suddenly move together more than they did."),
-    score("stress", "Stress signal", "Rises when the market, or your book, is suddenly far more volatile."),
-    score("cycles", "Feedback loop signal", "The weakest link of the strongest volatility loop, as a t-value."),
+    score("crash", "Fall from the recent high", "The largest assets, in equal parts.", "Fall", (fall) => percent(fall, 1)),
     chartPanel({
-      selector: ".half", title: "ICA coupling index", signals: ["ica_coupling"], height: 150,
+      selector: ".half", title: "Correlation forecast", marked: rising("coupling"), height: 150, band: "90% interval",
+      howToRead: "The largest assets' mean correlation, as expected at each time of the next 72 bars.",
+      columns: ["correlation_forecast", "correlation_forecast_low", "correlation_forecast_high"],
+      lines: [{ label: "Expected", colour: "accent" }],
+    }),
+    score("coupling", "Coupling signal", "Rises when assets suddenly move together more than they did."),
+    score("stress", "Stress signal", "Rises when the market is suddenly far more volatile."),
+    score("book_stress", "Book stress signal", "Rises when your book is suddenly far more volatile."),
+    score("cycles", "Feedback loop signal", "The weakest link of the strongest volatility loop, as a t-value. It pages only for a holding."),
+    chartPanel({
+      selector: ".half", title: "ICA coupling index", marked: (alert) => alert.signal === "ica_coupling", height: 150,
       howToRead: "Follows the most redundant few assets, not the whole market. It informs and never pages.",
-      columns: ["ica_index"], band: "Middle 90% of its past", lines: [{ label: "Index", colour: "third" }],
+      columns: ["ica_index"], band: USUAL, lines: [{ label: "Index", colour: "third" }],
     }),
   ];
   return panels;

@@ -1,12 +1,15 @@
 // The state of things, in plain words.
 
 import { el, refill } from "lockstep/dom";
-import { SIGNAL_NAMES, count, duration, moment } from "lockstep/format";
+import { count, duration, moment, signalName } from "lockstep/format";
 
 const HEADLINES = {
-  coupling: "Assets are moving together",
-  stress: "Volatility has jumped",
-  cycles: "A volatility feedback loop has appeared",
+  crash: () => "The market has fallen sharply",
+  coupling: () => "Assets are moving together",
+  stress: (subject) => (subject === "book" ? "Your book's volatility has jumped" : "Volatility has jumped"),
+  peg: (subject) => `${subject} has left its peg`,
+  cycles: () => "A volatility feedback loop runs through your book",
+  rule: (subject) => `Your rule ${subject} is met`,
 };
 
 export function statusPanel(actions) {
@@ -48,23 +51,25 @@ function describe({ report, connection, status, picture, alerts, past }) {
       ? { tone: "warning", headline: "Waiting for the exchange", lines: [status.problem, asOf] }
       : { tone: "info", headline: "Warming up", lines: ["Loading history and filling the windows. A first start takes a few minutes.", asOf] };
   }
-  return ofMarket(picture, firing, status.problem);
+  return ofMarket(picture, firing, status);
 }
 
-function ofMarket(picture, firing, problem) {
-  const paging = Object.keys(HEADLINES).filter((signal) => picture.signals[signal]);
-  const active = paging.filter((signal) => picture.signals[signal].alarms.up.active);
-  const unready = paging.filter((signal) => !picture.signals[signal].ready);
+function ofMarket(picture, firing, { problem, mutes }) {
+  const paging = Object.entries(picture.signals).filter(([key]) => HEADLINES[key.split(":")[0]]);
+  const active = paging.flatMap(([key, { alarms }]) => Object.values(alarms)
+    .filter((alarm) => alarm.active && alarm.severity !== "info")
+    .map((alarm) => ({ ...alarm, headline: HEADLINES[key.split(":")[0]](alarm.subject), alert: firing(alarm.alert_id) })));
+  const unready = paging.filter(([, { ready }]) => !ready).map(([key]) => signalName(key).toLowerCase());
   const lines = [
-    ...active.map((signal) => firing(picture.signals[signal].alarms.up.alert_id))
-      .map((alert) => alert && `Fired at ${moment(alert.time)} UTC: ${alert.summary.replace(`${HEADLINES[alert.signal]}: `, "")}`),
-    unready.length > 0 && `Not able to fire yet: ${unready.map((signal) => SIGNAL_NAMES[signal].toLowerCase()).join(", ")}.`,
+    ...active.map(({ alert, headline }) => alert && `${moment(alert.time)} UTC: ${alert.summary.replace(`${headline}: `, "")}`),
+    unready.length > 0 && `Not able to fire yet: ${unready.join(", ")}.`,
+    ...mutes.map((mute) => mute.summary),
     problem,
     `${count(picture.assets.length)} assets, in bars of ${duration(picture.bar_seconds)}. The newest opened at ${moment(picture.time)} UTC.`,
   ];
-  if (!active.length) return { tone: unready.length || problem ? "info" : "good", headline: "No alert is firing", lines };
-  const both = active.includes("coupling") && active.includes("stress");
-  return { tone: both ? "critical" : "warning", headline: active.map((signal) => HEADLINES[signal]).join(". "), lines };
+  if (!active.length) return { tone: unready.length || problem || mutes.length ? "info" : "good", headline: "No alert is firing", lines };
+  const tone = active.some((alarm) => alarm.severity === "critical") ? "critical" : "warning";
+  return { tone, headline: active.map((alarm) => alarm.headline).join(". "), lines };
 }
 
 function ofReport({ title, notes, history }, alerts) {

@@ -3,7 +3,7 @@
 import { el, fill, pill } from "lockstep/dom";
 import { duration, fixed, percent } from "lockstep/format";
 
-const TITLES = { coupling: "Coupling signal", stress: "Stress signal", cycles: "Loop signal" };
+const TITLES = { crash: "Crash signal", coupling: "Coupling signal", stress: "Stress signal" };
 
 const tile = (title, badge, ...body) => el(".card", el(".top", el("h3", title), badge), ...body);
 const meter = (share, tone) => el(`.meter${tone}`, el("", { style: `width: ${100 * Math.max(0, Math.min(share, 1))}%` }));
@@ -17,6 +17,7 @@ export function tilesPanel() {
     const signals = Object.keys(TITLES).filter((signal) => picture.signals[signal]);
     fill(node,
       picture.coupling && couplingTiles(picture, history),
+      picture.correlation_forecast && forecastTile(picture.correlation_forecast),
       signals.map((signal) => signalTile(signal, picture.signals[signal])));
   }
   return { node, update };
@@ -37,9 +38,15 @@ function couplingTiles({ coupling, time, bar_seconds }, history) {
   ];
 }
 
+function forecastTile({ forecast, low, high, bars, last_168_bars }) {
+  return tile("Expected correlation", null, el("strong", fixed(forecast)), meter(forecast, ""),
+    el("p.note", `${fixed(low)} to ${fixed(high)} over the next ${bars} bars. The last 168 had ${fixed(last_168_bars)}.`));
+}
+
 function signalTile(signal, { ready, alarms: { up } }) {
-  const badge = up.active ? pill("warning", "Firing") : ready ? pill("good", "Quiet") : pill("info", "Not ready");
-  return tile(TITLES[signal], badge, el("strong", fixed(up.score)),
-    meter((up.score ?? 0) / up.threshold, up.active ? ".warning" : ".info"),
-    el("p.note", `Fires above ${fixed(up.threshold)}, set for ${up.budget}.`));
+  const tone = up.active ? (up.severity ?? "warning") : "info";
+  const badge = up.active ? pill(tone, "Firing") : ready ? pill("good", "Quiet") : pill("info", "Not ready");
+  const shown = signal === "crash" ? (fall) => percent(fall, 1) : fixed;
+  return tile(TITLES[signal], badge, el("strong", shown(up.score)), meter((up.score ?? 0) / up.threshold, `.${tone}`),
+    el("p.note", `${signal === "crash" ? "Below the recent high. " : ""}Fires above ${shown(up.threshold)}, set for ${up.budget}.`));
 }
