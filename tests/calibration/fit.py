@@ -8,18 +8,19 @@ from unittest.mock import patch
 import numpy as np
 
 from lockstep.monitor import basket
-from lockstep.monitor.signals import coupling
+from lockstep.monitor.signals import coupling, crash
 from lockstep.scorecard.prices import ScoredPrices
 from lockstep.times import HOUR
 from lockstep_core.coupling import forecast
 from lockstep_core.shifts.coupling_jump import coupling_jump
 from lockstep_core.shifts.fall import MarketPath, equal_weighted
 from lockstep_core.shifts.hindsight import WARM_UP, Hindsight, runs_of
+from lockstep_core.shifts.volatility_jump import market_moves
 from tests.support.markets import monitor_settings
 from tests.support.years import year_panel
 
-# Alarms in 1,000 bars: what a tail's level means, and 90% of `crash`'s default budget of 18 a year.
-COUPLING_RATE, CRASH_RATE = 1.0, 0.9 * 18 / 8.76
+# Alarms in 1,000 bars: what a tail's level means, and `crash`'s aim under its default budget of 18 a year.
+COUPLING_RATE, CRASH_RATE = 1.0, crash.AIM * 18 / 8.76
 
 
 class Constants(NamedTuple):
@@ -46,7 +47,9 @@ def series_of(year):
     for bar in range(WARM_UP, len(returns)):
         engine.update(returns[bar])
         fall, _, slowness = MarketPath(index[: bar + 2], ()).decline(96, 48)
-        rows.append([*engine.inputs(), coupling_jump(returns[bar - 719 : bar + 1]).up.score, fall / slowness])
+        window = returns[bar - 719 : bar + 1]
+        calm = min(np.nanmean(np.abs(market_moves(window))) / basket.CRASH_SIZES[HOUR][1], 1)
+        rows.append([*engine.inputs(), coupling_jump(window).up.score, fall / slowness / calm])
     table = np.array(rows)
     return table[:, :-2], Hindsight(whole).next_days[WARM_UP:], table[:, -2], table[:, -1]
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lockstep_core.arrays import Floats
+from lockstep_core.cleaning import without_lone_moves
 from lockstep_core.engine import NotEnoughData
-from lockstep_core.shifts.cleaning import without_lone_moves
 
 # Just short of a two-for-one split, the mildest redenomination.
 _SPLIT = math.log(1.9)

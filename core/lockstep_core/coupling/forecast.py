@@ -16,9 +16,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from lockstep_core.arrays import Floats
+from lockstep_core.cleaning import known_means, without_lone_moves
 from lockstep_core.coupling.mean_correlation import correlation_about_zero, fading_mean, fisher, rolling_correlation
 from lockstep_core.engine import Engine, NotEnoughData
-from lockstep_core.shifts.cleaning import known_means, without_lone_moves
 from lockstep_core.window.ring import RingBuffer
 
 HORIZON = 72
@@ -28,7 +28,7 @@ _DEVIATIONS = float(ndtri((1 + LEVEL) / 2))
 DAY, WEEK, RUN = 24, 168, 6
 """In bars."""
 
-WEIGHTS = (0.459, 0.572, -0.386, 0.124)
+WEIGHTS = (0.466, 0.563, -0.377, 0.122)
 """Least squares on four years of hourly crypto prices. `make calibration` fits them again."""
 # Errors are this many times those of sampling alone, as correlation itself wanders.
 _WANDER = 2.7

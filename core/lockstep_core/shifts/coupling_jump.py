@@ -14,10 +14,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from lockstep_core.arrays import Floats
+from lockstep_core.cleaning import without_lone_moves
 from lockstep_core.coupling.forecast import DAY, RUN, sell_off
 from lockstep_core.coupling.mean_correlation import correlation_about_zero, fading_mean, fisher, rolling_correlation
 from lockstep_core.engine import NotEnoughData
-from lockstep_core.shifts.cleaning import without_lone_moves
 from lockstep_core.shifts.shift import Shift
 
 _RUNS_WEIGHT, _SELL_OFF_WEIGHT = 0.3, 0.04

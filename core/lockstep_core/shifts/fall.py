@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lockstep_core.arrays import Floats
-from lockstep_core.shifts.cleaning import few_of, known_means
+from lockstep_core.cleaning import few_of, known_means
 
 
 class Decline(NamedTuple):
@@ -63,4 +63,4 @@ def _strays(paths: Floats, reach: float) -> NDArray[np.intp]:
     limit = max(reach, np.abs(median).max())
     sides = [np.flatnonzero((sign * (paths - median)).max(axis=0) > limit) for sign in (1, -1)]
     strays = np.union1d(*(side[: len(side) * (len(side) <= few_of(size))] for side in sides))
-    return strays if len(strays) < size else strays[:0]
+    return strays if len(strays) < size else np.abs(paths).max(axis=0).argmax(keepdims=True)

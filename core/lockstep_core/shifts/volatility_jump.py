@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lockstep_core.arrays import Floats
+from lockstep_core.cleaning import few_of, known_means, without_lone_moves
 from lockstep_core.engine import NotEnoughData
-from lockstep_core.shifts.cleaning import few_of, known_means, without_lone_moves
 from lockstep_core.shifts.shift import Shift
 
 # A rise that lasts e times as long is as rare as one this much larger in its logarithm.

@@ -25,7 +25,7 @@ def details(alert: Alert) -> list[str]:
         lines.append(f"Follows the {earlier.signal} {_KINDS[earlier.severity]} of {_when(earlier.time)}, {earlier.id}.")
     if (percentile := reasons.get("percentile")) is not None:
         share = "all" if percentile >= 100 else f"{int(percentile)}%"
-        lines.append(f"{sentence(reasons['measure'])} is above {share} of this monitor's past readings.")
+        lines.append(f"{sentence(reasons.get('measure', 'that'))} is above {share} of this monitor's past readings.")
     if reasons.get("assets") and not reasons.keys() & {"loop", "moves"}:
         lines.append(f"Most of all: {', '.join(reasons['assets'])}.")
     if data := reasons.get("data"):

@@ -18,7 +18,7 @@ WINDOW = 720
 """Bars over which the signals' assets must be fit, and on which their shipped tails were measured."""
 
 # By bar length: the fall that is a crash in crypto, and the mean absolute move below which a smaller one is.
-CRASH_SIZES = {MINUTE: (0.055, 0.0006), HOUR: (0.13, 0.0045), DAY: (0.36, 0.028)}
+CRASH_SIZES = {MINUTE: (0.055, 0.0006), HOUR: (0.126, 0.0045), DAY: (0.36, 0.028)}
 _LEAST_TO_SCALE = 240
 # An asset strays if it parts from the rest by this many crashes.
 _STRAY = 4.5

@@ -5,10 +5,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from lockstep_core import NotEnoughData
+from lockstep_core.cleaning import without_lone_moves
+from lockstep_core.coupling.mean_correlation import correlation_about_zero
 from lockstep_core.shifts.alarm import Alarm
-from lockstep_core.shifts.budget import AIM, Calibration, Tail
-from lockstep_core.shifts.cleaning import without_lone_moves
-from lockstep_core.shifts.coupling_jump import _read_bars, _spread_weights, coupling_jump, mean_correlation
+from lockstep_core.shifts.budget import Calibration, Tail
+from lockstep_core.shifts.coupling_jump import coupling_jump
 from lockstep_core.shifts.percentile import Histogram
 from lockstep_core.shifts.planting import closed_ranks
 from lockstep_core.shifts.volatility_jump import market_moves, volatility_jump
@@ -30,27 +31,11 @@ def test_a_lone_move_is_dropped_and_a_shared_one_kept():
     assert np.isnan(deviations[7])
 
 
-def test_mean_correlation_equals_its_slow_twin():
-    returns = tied_returns(200, 5, unknown=0.1)
-    scaled = returns / np.sqrt(np.nanmean(returns**2, axis=0))
-    products = [scaled[:, i] * scaled[:, j] for i in range(5) for j in range(i)]
-    assert mean_correlation(returns) == pytest.approx(np.nanmean(products))
-
-
-def test_a_bars_spread_is_the_residual_deviation_however_many_assets_are_known():
-    returns = market(bars=4_000)
-    returns[2_000:, 10:] = np.nan
-    returns[-1, 5:] = np.nan
-    dominance, spreads, *_ = _read_bars(np.sort(returns, axis=1), _spread_weights(20))
-    assert (spreads[:2_000].mean(), spreads[2_000:-1].mean()) == pytest.approx([np.log(0.4) / 2] * 2, abs=0.03)
-    assert np.isnan(dominance[-1])
-
-
 @given(st.integers(0, 1_000), st.integers(2, 12))
-def test_the_coupling_score_ignores_units_order_and_sign_and_never_contradicts_its_levels(seed, size):
+def test_the_coupling_score_ignores_units_and_order_and_never_contradicts_its_levels(seed, size):
     returns, random = tied_returns(300, size, seed, unknown=0.02), np.random.default_rng(seed)
     jump = coupling_jump(returns)
-    other = coupling_jump(np.ascontiguousarray(-(returns * random.uniform(0.1, 10, size))[:, random.permutation(size)]))
+    other = coupling_jump(np.ascontiguousarray((returns * random.uniform(0.1, 10, size))[:, random.permutation(size)]))
     assert (other.up.score, other.down.score) == pytest.approx((jump.up.score, jump.down.score), abs=1e-8)
     assert jump.up.score <= 0 or jump.up.now > jump.up.before
     assert jump.down.score <= 0 or jump.down.now < jump.down.before
@@ -63,7 +48,7 @@ def test_a_change_of_volatility_alone_rarely_scores(factor):
         returns = market(seed, 750)
         returns[720:] *= factor
         peaks.append(max(coupling_jump(returns[end - 720 : end]).up.score for end in range(721, 751)))
-    assert np.mean(np.array(peaks) > 3.6) <= 0.1
+    assert np.mean(np.array(peaks) > 0.53) <= 0.1
 
 
 def test_the_passing_of_a_storm_rarely_scores():
@@ -72,19 +57,19 @@ def test_the_passing_of_a_storm_rarely_scores():
         returns = market(seed, 820)
         returns[648:720] *= 4
         peaks.append(max(coupling_jump(returns[end - 720 : end]).up.score for end in range(721, 821)))
-    assert np.mean(np.array(peaks) > 3.6) <= 0.1
+    assert np.mean(np.array(peaks) > 0.53) <= 0.1
 
 
 def test_a_market_factor_that_grows_scores_though_the_spread_is_unchanged():
     returns = market()
     returns[-24:] += 2 * returns[-24:].mean(axis=1, keepdims=True)
-    assert coupling_jump(returns).up.score > 3.6
+    assert coupling_jump(returns).up.score > 0.53
 
 
 def test_the_planted_jump_raises_correlation_and_not_volatility():
     returns = market(bars=1_500)
     planted = closed_ranks(returns, 720, 720)
-    assert mean_correlation(planted) == pytest.approx(0.87, abs=0.02)
+    assert correlation_about_zero(planted) == pytest.approx(0.87, abs=0.02)
     assert planted.std() == pytest.approx(returns[720:1_440].std(), rel=0.01)
 
 
@@ -108,7 +93,7 @@ def test_an_alarm_holds_until_it_has_been_quiet():
     assert changes == {1: "firing", 7: "resolved", 8: "firing"}
 
 
-@pytest.mark.parametrize(("heavier", "spent"), [(1, AIM), (4, 1.15 * AIM), (0.05, 0.1 * AIM)])
+@pytest.mark.parametrize(("heavier", "spent"), [(1, 0.6), (4, 0.69), (0.05, 0.06)])
 def test_the_threshold_learns_a_tail_other_than_the_shipped_but_does_not_chase_noise(heavier, spent):
     tail, budget, calibration, fired = Tail(3, 0.4), 1 / 500, Calibration(), []
     for chance in np.random.default_rng(0).random(30_000):
@@ -124,3 +109,10 @@ def test_percentiles_match_scipy():
         histogram.add(value)
     for value in (-5, -0.11, 0.2, 0.77, 5):
         assert histogram.percentile(value) == pytest.approx(stats.percentileofscore(values, value), abs=0.3)
+
+
+def test_one_coins_collapse_leaves_the_markets_reference_as_it_was():
+    returns = 0.01 * market()
+    collapsed = returns.copy()
+    collapsed[400:472, 0] += np.log(1e-4) / 72
+    assert np.std(market_moves(collapsed)) == pytest.approx(np.std(market_moves(returns)), rel=0.02)

@@ -6,14 +6,16 @@ from contextlib import asynccontextmanager, closing
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 from structlog.testing import capture_logs
 
 from lockstep.alerts import courier
 from lockstep.alerts.receivers import AlertmanagerReceiver, open_receivers
 from lockstep.settings.alerts import AlertSettings
 from lockstep.settings.store import StoreSettings
-from lockstep.snapshot.signals import Alert, link_to
+from lockstep.snapshot.signals import Alert, Forerunner, link_to
 from lockstep.snapshot.step import Step
+from lockstep.status.mutes import Mute
 from lockstep.store.store import Store
 from lockstep.times import HOUR, to_datetime
 from tests.support.alertmanager import alertmanager
@@ -36,7 +38,7 @@ def alert(name, state="firing", severity="warning", monitor="test", summary="Som
 @asynccontextmanager
 async def delivering(folder, **receivers):
     """A store and its couriers, as the daemon starts them, under one live monitor."""
-    status = SimpleNamespace(phase="live", catching_up=False, snapshot=None, delivery={})
+    status = SimpleNamespace(phase="live", catching_up=False, snapshot=None, delivery={}, mutes=[])
     opened = open_receivers(AlertSettings.model_validate({"receivers": receivers}))
     with closing(Store(StoreSettings(data_dir=folder))) as store:
 
@@ -162,3 +164,36 @@ async def test_alertmanager_notifies_is_kept_told_and_resolves(tmp_path, monkeyp
             await until(lambda: ("a", "resolved") in notices())
             assert "a" not in await listed(url)
     assert inbox.taken[0]["commonAnnotations"]["summary"] == "Something moved."
+
+
+async def test_a_chat_hears_of_a_graver_notice_and_not_that_the_one_before_is_resolved(tmp_path):
+    first = alert("a")
+    ended = replace(alert("a", "resolved"), reasons={"replaced_by": "b"})
+    graver = replace(alert("b", severity="critical"), time=ended.time)
+    graver = replace(graver, follows=Forerunner("a", first.time, "coupling", "warning", "a"))
+    async with open_inbox() as hook, open_inbox() as chat:
+        apprise = {"kind": "apprise", "url": chat.url.replace("http", "json")}
+        async with delivering(tmp_path, hook=webhook(hook), chat=apprise) as daemon:
+            daemon.commit(first)
+            await until(lambda: hook.taken and chat.taken)
+            daemon.commit(ended, graver)
+            await until(lambda: len(hook.taken) == 3 and daemon.status.delivery["chat"].sent == 2)
+            assert [each.id for each in daemon.store.alerts.outbox.firing("chat")] == ["b"]
+    assert told(hook) == [("a", "firing"), ("a", "resolved"), ("b", "firing")]
+    assert [notice["type"] for notice in chat.taken] == ["warning", "failure"]
+    assert "Follows the coupling warning of 2024-01-01 00:00 UTC, a." in chat.taken[1]["message"]
+
+
+async def test_a_mute_holds_what_it_covers_and_its_end_sends_only_what_still_matters(tmp_path):
+    async with open_inbox() as inbox, delivering(tmp_path, desk=webhook(inbox)) as daemon:
+        daemon.commit(alert("before"))
+        await until(lambda: inbox.taken)
+        daemon.status.mutes = [Mute(to_datetime(START), signals=("coupling",), except_critical=True)]
+        daemon.commit(alert("over"), alert("still"), alert("over", "resolved"), alert("before", "resolved"))
+        daemon.commit(alert("grave", severity="critical"), replace(alert("other"), signal="crash"))
+        await until(lambda: daemon.status.delivery["desk"].sent == 3)
+        assert told(inbox)[1:] == [("grave", "firing"), ("other", "firing")]
+        assert daemon.status.delivery["desk"].pending == 0
+        daemon.status.mutes = []
+        await until(lambda: len(inbox.taken) == 5)
+    assert told(inbox)[3:] == [("still", "firing"), ("before", "resolved")]

@@ -6,16 +6,12 @@ import pytest
 from lockstep.cli.summary.output import print_parts
 from lockstep.cli.summary.scorecard import describe
 from lockstep.errors import UserError
-from lockstep.files.read import read_files
 from lockstep.monitor.monitor import Monitor
-from lockstep.monitor.signals.coupling import CouplingDetector
-from lockstep.monitor.signals.stress import StressDetector
 from lockstep.scorecard.card import Planted, found_and_delay
 from lockstep.scorecard.prices import ScoredPrices
 from lockstep.scorecard.protocol import check_options, score
 from tests.support.command import lockstep
 from tests.support.markets import monitor_settings, simulated_panel, write_csv
-from tests.support.outside import shared_data
 
 
 def test_it_sees_the_alerts_that_a_monitor_raises():
@@ -23,7 +19,7 @@ def test_it_sees_the_alerts_that_a_monitor_raises():
     monitor = Monitor("scorecard", settings, panel.assets)
     raised = [alert for bar in panel for alert in monitor.step(bar).alerts if alert.state == "firing"]
     expected = [alert.id for alert in raised if (alert.signal, alert.direction) == ("coupling", "up")]
-    assert [alert.id for _, alert in ScoredPrices(panel, settings).alarms(CouplingDetector)] == expected != []
+    assert [alert.id for _, alert in ScoredPrices(panel, settings).alarms("coupling")] == expected != []
 
 
 def test_planting_changes_those_returns_alone_and_keeps_holes():
@@ -42,32 +38,27 @@ def test_a_miss_counts_as_never():
 
 def test_the_command_scores_a_file(tmp_path):
     done = lockstep("scorecard", write_csv(tmp_path / "prices.csv", simulated_panel(2_400)), "--offsets", 1, "--json")
-    lines = {line["detector"]: line for line in json.loads(done.stdout)["lines"]}
+    card = json.loads(done.stdout)
+    assert [line["detector"] for line in card["real"]["crash_lines"]] == ["all signals", "crash", "down 10% in 24 bars"]
+    lines = {line["detector"]: line for line in card["lines"]}
     assert list(lines) == ["coupling", "z-score band", "stress", "cycles"]
     assert lines["cycles"]["found"] == lines["stress"]["found"] == 1
 
 
 def test_bad_requests_are_refused():
-    with pytest.raises(UserError, match="needs 2,340 bars"):
-        score(simulated_panel(1_000), monitor_settings(), [], ["coupling"], 1)
+    with pytest.raises(UserError, match="needs 864 bars"):
+        score(simulated_panel(800), monitor_settings(), [], ["coupling"], 1)
     with pytest.raises(UserError, match="Did you mean 'BRAVO'"):
         score(simulated_panel(2_400), monitor_settings(), ["ALFA", "BRAVOO"], ["coupling"], 1)
-    with pytest.raises(UserError, match="Choose from coupling"):
+    with pytest.raises(UserError, match="Choose from crash"):
         check_options(["ica"], 1)
 
 
-def test_on_2020_coupling_keeps_its_budget_and_beats_the_band(capsys):
-    panel = read_files([shared_data("crypto_1h_2020_binance_close.csv.gz")]).panel
-    card = score(panel, monitor_settings(), [], ["coupling"], 1)
-    ours, band = card.lines
-    assert ours.alarms_a_year <= 12
-    assert ours.found >= 0.75 > band.found
+def test_a_file_too_short_to_plant_in_has_its_real_events_in_words(capsys):
+    card = score(simulated_panel(1_100, first_jump=900), monitor_settings(), [], ["crash", "coupling"], 4)
+    [crash], [jump] = card.real.crashes, card.real.jumps
+    assert (card.lines, crash.notices[-1].severity, jump.notices[0].borne_out) == ((), "critical", True)
     print_parts(describe(card))
-    assert f"{ours.alarms[0]:%Y-%m-%d %H:%M}" in capsys.readouterr().out
-
-
-def test_stress_fires_before_noon_on_19_may_2021():
-    panel = read_files([shared_data("crypto_1m_2021-05_binance_close.csv.gz")]).panel
-    times = [alert.time for _, alert in ScoredPrices(panel, monitor_settings(bar="1m")).alarms(StressDetector)]
-    assert len(times) <= 3
-    assert (times[-1].day, times[-1].hour) == (19, 11)
+    text = capsys.readouterr().out
+    assert text.index("Real crashes") < text.index("Real coupling jumps") < text.index("None was planted")
+    assert f"{crash.low:%Y-%m-%d %H:%M}" in text

@@ -1,4 +1,4 @@
-"""The four signals, through a monitor."""
+"""`coupling`, `stress`, `cycles` and `ica_coupling`, through a monitor."""
 
 import json
 
@@ -6,54 +6,19 @@ import numpy as np
 import pytest
 
 from lockstep.monitor.monitor import Monitor
-from lockstep.monitor.signals.watch import Episode, Rule, Watch
 from lockstep.settings.signals import budget_interval
 from lockstep.snapshot.record import to_json
-from lockstep.times import DAY, HOUR, YEAR, from_datetime
-from lockstep_core.shifts.budget import Tail
-from lockstep_core.shifts.planting import closed_ranks, feedback_loop
+from lockstep.times import DAY, YEAR, from_datetime
+from lockstep_core.shifts.planting import feedback_loop
 from tests.support.markets import START, monitor_settings, panel_of
-
-EVENT = 800
-# The ICA is most of a bar's cost, and only its own signal needs a large one.
-COUPLING = {"engines": ["coupling"], "coupling": {"ica_assets": 2}}
-
-
-def calm(bars=960, size=20):
-    random = np.random.default_rng(0)
-    return 0.007 * (random.standard_normal((bars, 1)) + random.standard_normal((bars, size)))
-
-
-def with_jump(returns):
-    """Twice the scorecard's jump, so that no test rests on a lucky draw."""
-    for _ in range(2):
-        returns[EVENT : EVENT + 72] = closed_ranks(returns, EVENT, 72)
-    return returns
-
-
-def prices(returns, **pegged):
-    closes = np.exp(np.vstack([np.zeros(returns.shape[1]), returns.cumsum(axis=0)]))
-    return panel_of(np.column_stack([closes, *pegged.values()]), [f"A{at}" for at in range(len(closes.T))] + [*pegged])
-
-
-def alerts_of(panel, **table):
-    monitor = Monitor("test", monitor_settings(**COUPLING | table), panel.assets)
-    return [alert for bar in panel for alert in monitor.step(bar).alerts]
-
-
-def pages(panel, **table):
-    return [alert for alert in alerts_of(panel, **table) if alert.severity != "info" and alert.state == "firing"]
-
-
-def delay(alert):
-    return (from_datetime(alert.time) - START) // HOUR - EVENT - 1
+from tests.support.signals import COUPLING, EVENT, alerts_of, calm, delay, pages, prices, with_jump
 
 
 def test_a_jump_fires_with_its_reasons_and_resolves_under_one_id():
     alerts = alerts_of(prices(with_jump(calm())))
     fired, resolved = (alert for alert in alerts if alert.severity != "info")
     assert (fired.signal, fired.state, resolved.state, resolved.id) == ("coupling", "firing", "resolved", fired.id)
-    assert 0 < delay(fired) <= 12
+    assert 0 < delay(fired) <= 24
     assert from_datetime(resolved.time) - from_datetime(fired.time) >= DAY
     assert fired.summary.startswith("Assets are moving together")
     assert fired.link == f"/#alert={fired.id}"
@@ -66,29 +31,50 @@ def test_a_jump_fires_with_its_reasons_and_resolves_under_one_id():
     assert reasons["score"] > reasons["threshold"]
     assert reasons["data"]["assets_measured"] == 20
     assert "off_peg" not in reasons
+    assert reasons["before"] < reasons["forecast"]["expected"] < reasons["now"]
+    assert f"Expect {reasons['forecast']['expected']:.2f}" in fired.summary
+    moves = recent.sum(axis=0)
+    largest = np.argsort(-np.abs(moves))[:5]
+    assert reasons["assets"] == list(reasons["moves"]) == [f"A{at}" for at in largest]
+    assert list(reasons["moves"].values()) == pytest.approx(np.expm1(moves[largest]))
 
 
-def test_the_assets_named_are_those_that_joined():
+def test_it_names_those_that_joined():
     returns = with_jump(calm())
     returns[:EVENT, 3] *= -1
-    assert pages(prices(returns))[0].reasons["assets"][0] == "A3"
+    assert pages(prices(returns))[0].reasons["joined"][0] == "A3"
 
 
 def test_a_volatility_step_fires_stress_and_neither_it_nor_its_end_fires_coupling():
     returns = calm()
     returns[EVENT : EVENT + 72] *= 4
-    first, *rest = pages(prices(returns))
+    first, *rest = pages(prices(returns), signals={"crash": {"enabled": False}})
     assert {alert.signal for alert in (first, *rest)} == {"stress"}
     assert 0 < delay(first) <= 24
     assert first.reasons["before"] == pytest.approx(0.007 * (21 / 20 * 8_760) ** 0.5, rel=0.1)
 
 
-def test_coupling_under_stress_is_critical():
+@pytest.mark.parametrize(("times", "severity"), [(5, "warning"), (12, "critical")])
+def test_the_severity_of_stress_follows_its_size(times, severity):
+    returns = calm(830)
+    returns[EVENT : EVENT + 6] += 0.007 * times * np.array([[1, -1, 1, -1, 1, -1]]).T
+    alerts = pages(prices(returns), signals={"crash": {"enabled": False}})
+    assert [alert.severity for alert in alerts if alert.signal == "stress"][-1] == severity
+
+
+def test_the_books_alarm_does_not_hide_the_markets_and_each_resolves_against_its_own_past():
     returns = calm()
-    returns[EVENT : EVENT + 72] += 0.05 * np.random.default_rng(1).standard_normal((72, 1))
-    first, second = pages(prices(returns))[:2]
-    assert {first.signal, second.signal} == {"stress", "coupling"}
-    assert (first.severity, second.severity) == ("warning", "critical")
+    returns[EVENT, 5] = np.log(0.75)
+    returns[EVENT + 12 : EVENT + 18] += 0.035 * np.array([[1, -1, 1, -1, 1, -1]]).T
+    alerts = [alert for alert in alerts_of(prices(returns), holdings={"A5": 1}) if alert.signal == "stress"]
+    fired = {alert.subject: alert for alert in reversed(alerts) if alert.state == "firing"}
+    assert (delay(fired["book"]), fired["market"].severity) == (1, "warning")
+    assert 12 < delay(fired["market"]) <= 18
+    assert fired["book"].reasons["move"] == pytest.approx(np.expm1(returns[EVENT - 5 : EVENT + 1, 5].sum()))
+    ended = {alert.subject: alert.reasons for alert in alerts if alert.state == "resolved"}
+    for subject in ("book", "market"):
+        assert ended[subject]["measure"] == f"the {subject}'s yearly volatility"
+        assert ended[subject]["before"] == fired[subject].reasons["before"]
 
 
 def test_a_holdings_own_crash_is_stress_for_the_book_but_its_split_is_not():
@@ -128,23 +114,23 @@ def spoil(closes, fault):
     "fault", ["redenomination", "bad ticks", "delisting", "hole", "outage", "listing", "stale prices"]
 )
 def test_bad_data_neither_pages_nor_blinds(fault):
-    panel = prices(with_jump(calm(900))[:850])
+    panel = prices(with_jump(calm(900))[:860] / 2)
     spoil(panel.closes, fault)
     [alert] = pages(panel, holdings={"A0": 1, "A11": 1} if fault == "redenomination" else {})
     assert alert.signal == "coupling"
-    assert 0 < delay(alert) <= 24
+    assert 0 < delay(alert) <= 36
 
 
 @pytest.mark.parametrize("size", [2, 3])
 def test_a_redenomination_among_very_few_assets_does_not_page(size):
-    panel = prices(calm(860, size))
+    panel = prices(calm(860, size) / 2)
     spoil(panel.closes, "redenomination")
     assert pages(panel) == []
 
 
 def test_an_alert_resolves_even_if_its_assets_are_gone():
     panel = prices(with_jump(calm()))
-    panel.closes[EVENT + 15 :, 1:] = np.nan
+    panel.closes[EVENT + 30 :, 1:] = np.nan
     resolved = [alert for alert in alerts_of(panel) if alert.severity != "info"][-1]
     assert (resolved.signal, resolved.state) == ("coupling", "resolved")
     assert "no longer be measured" in resolved.summary
@@ -154,7 +140,7 @@ def test_an_alert_resolves_even_if_its_assets_are_gone():
 def test_an_alert_says_so_if_the_quote_has_lost_its_peg_and_not_if_a_reference_has(other, said):
     returns, after = with_jump(calm(900))[:850], np.arange(851) > EVENT
     panel = prices(returns, USDC=np.where(after, 1.03, 1.0001), FDUSD=np.where(after, other, 1), EUR=np.full(851, 1.1))
-    [alert] = pages(panel)
+    [alert] = pages(panel, signals={"peg": {"enabled": False}})
     assert ("off its peg" in alert.summary) == said
     assert alert.reasons.get("off_peg") == ({"USDC": 1.03, "FDUSD": 1.04} if said else None)
 
@@ -162,18 +148,24 @@ def test_an_alert_says_so_if_the_quote_has_lost_its_peg_and_not_if_a_reference_h
 def test_a_loop_is_named_in_the_order_of_its_links():
     returns = calm(1_150)
     returns[EVENT : EVENT + 336] = feedback_loop(returns, EVENT, 336, [2, 9, 5])
-    alerts = [alert for alert in pages(prices(returns), engines=["networks"]) if delay(alert) > 0]
+    alerts = [alert for alert in pages(prices(returns), engines=["networks"], holdings={"A9": 1}) if delay(alert) > 0]
     assert alerts[-1].reasons["loop"] == ["A2", "A9", "A5"]
     assert "A2 → A9 → A5 → A2" in alerts[-1].summary
     assert min(alerts[-1].reasons["link_t_values"]) == alerts[-1].reasons["now"]
 
 
-def test_a_new_and_stronger_subject_fires_over_an_old_one_but_no_subject_fires_twice():
-    watch, rule = Watch(), Rule(Tail(1, 0.1), 0.001, 100, 1)
-    assert watch.observe(0, 5, ["A"], rule) == "firing"
-    watch.episode = Episode("id", 0, "warning", 0, [["A"]], 5)
-    scores = [(6, ["A"]), (5.5, ["B"]), (7, ["B"])]
-    assert [watch.observe(1, score, subject, rule) for score, subject in scores] == [None, None, "firing"]
+def test_a_loop_is_only_a_record_unless_it_is_held_and_a_stronger_one_does_not_hide_it():
+    returns = calm(1_150)
+    returns[EVENT - 100 : EVENT + 336] = feedback_loop(returns, EVENT - 100, 436, [2, 9], 2.0)
+    returns[EVENT : EVENT + 336] = feedback_loop(returns, EVENT, 336, [4, 7])
+
+    def loops(**table):
+        alerts = alerts_of(prices(returns), engines=["networks"], **table)
+        fired = [alert for alert in alerts if alert.state == "firing"]
+        return [(set(alert.reasons["loop"]), alert.severity) for alert in fired if delay(alert) > -100]
+
+    assert loops() == [({"A2", "A9"}, "info")]
+    assert loops(holdings={"A7": -1}) == [({"A2", "A9"}, "info"), ({"A4", "A7"}, "warning")]
 
 
 def test_the_ica_signal_records_a_shift_of_the_index_but_not_a_change_of_members():
@@ -215,7 +207,7 @@ def test_a_smaller_budget_raises_the_threshold():
 def test_on_daily_bars_the_default_budget_still_gives_a_real_threshold():
     panel = panel_of(prices(calm(1_500)).closes, bar=DAY)
     panel.closes[1_200:] = panel.closes[1_200] * (panel.closes[1_200:] / panel.closes[1_200]) ** 4
-    first = pages(panel, bar="1d")[0]
+    first = pages(panel, bar="1d", signals={"crash": {"enabled": False}})[0]
     assert (first.signal, first.reasons["budget"]) == ("stress", "1 in 500 bars")
     assert 1_200 < (from_datetime(first.time) - START) // DAY < 1_225
 

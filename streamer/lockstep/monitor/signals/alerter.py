@@ -38,7 +38,7 @@ def hold_of(settings: DetectorSettings | PegSignalSettings, bar: int) -> int:
     return settings.hold if "hold" in settings.model_fields_set else max(settings.hold, LEAST_HOLD * bar)
 
 
-class Account(NamedTuple):
+class Explanation(NamedTuple):
     summary: str
     moves: dict[str, float]
     """The assets to name, foremost first."""
@@ -54,7 +54,7 @@ class Evidence:
     shift: Shift
     measure: str
     """What the shift's levels are, in words."""
-    explain: Callable[[], Account]
+    explain: Callable[[], Explanation]
     """It is called only on firing."""
     severity: Severity = "warning"
     topic: tuple[str, ...] = ()
@@ -97,7 +97,7 @@ class Alerter(Measure):
     def learn(self, key: str, evidence: Evidence, began: bool) -> None:
         """Called once the bar has been judged, so that a threshold depends on the past alone."""
 
-    def outdoes(self, episode: Episode, evidence: Evidence) -> bool:
+    def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
         """Whether things are materially worse than at the firing alert, so that a new one takes its place."""
         return GRAVITY[evidence.severity] > GRAVITY[episode.size or episode.severity]
 
@@ -148,7 +148,7 @@ class Alerter(Measure):
             step.alerts.append(self._resolved(key, episode, evidence))
         if evidence is None:
             return
-        if above and (episode is None or self.outdoes(episode, evidence)):
+        if above and (episode is None or self.outdoes(key, episode, evidence)):
             step.alerts += self._fire(key, evidence)
         elif above and episode:
             episode.peak = max(episode.peak, evidence.shift.score)
@@ -156,7 +156,7 @@ class Alerter(Measure):
 
     def _fire(self, key: str, evidence: Evidence) -> list[Alert]:
         market, watch, shift = self.market, self.watches[key], evidence.shift
-        account, (remarks, context) = evidence.explain(), self.context(key, evidence)
+        told, (remarks, context) = evidence.explain(), self.context(key, evidence)
         earlier, severity = watch.episode, self.severity(key, evidence)
         follows = self._thread.latest() if self._thread and severity != "info" else None
         place = f"{market.name}/{self.name.removeprefix('signals.')}/{key}/{market.end}"
@@ -174,10 +174,10 @@ class Alerter(Measure):
         )
         reasons: dict[str, Any] = {"measure": evidence.measure, "before": shift.before, "now": shift.now}
         reasons |= {"bars": shift.span, "score": shift.score, "threshold": self.threshold(key)}
-        reasons |= {"assets": list(account.moves), "moves": account.moves} | context | account.reasons
-        lead = f"Moves over {account.over}" if account.over else "Largest moves"
-        named = f" {lead}: {moves_in_words(account.moves)}." if account.moves else ""
-        alert = self._alert(key, episode, "firing", account.summary + named + remarks, reasons)
+        reasons |= {"assets": list(told.moves), "moves": told.moves} | context | told.reasons
+        lead = f"Moves over {told.over}" if told.over else "Largest moves"
+        named = f" {lead}: {moves_in_words(told.moves)}." if told.moves else ""
+        alert = self._alert(key, episode, "firing", told.summary + named + remarks, reasons)
         watch.episode, watch.severity, watch.fired = episode, severity, watch.fired + 1
         ended = [self._replaced(key, earlier, episode)] if earlier else []
         return [*ended, msgspec.structs.replace(alert, follows=follows)]

@@ -6,7 +6,7 @@ from typing import Any
 from lockstep.monitor.basket import Basket
 from lockstep.monitor.measure import require_assets, require_bars
 from lockstep.monitor.movers import foremost, largest_moves, moves_of
-from lockstep.monitor.signals.alerter import Account, AlarmKind, Evidence
+from lockstep.monitor.signals.alerter import AlarmKind, Evidence, Explanation
 from lockstep.monitor.signals.context import span_in_words
 from lockstep.monitor.signals.detector import Detector
 from lockstep.monitor.signals.thread import Thread
@@ -56,7 +56,7 @@ class CouplingDetector(Detector):
             "down": Evidence(jump.down, "mean correlation", partial(self._explain, jump, rising=False), "info"),
         }
 
-    def _explain(self, jump: CouplingJump, rising: bool) -> Account:
+    def _explain(self, jump: CouplingJump, rising: bool) -> Explanation:
         market, shift, currency = self.market, jump.up, self._basket.orientation.currency
         forecaster = CorrelationForecaster(len(self.roster.assets), self.roster.window)
         forecaster.extend(self._basket.returns())
@@ -74,7 +74,7 @@ class CouplingDetector(Detector):
             "joined" if rising else "parted": foremost(self.roster.assets, changes if rising else -changes),
         }
         moves = largest_moves(moves_of(market, shift.span))
-        return Account(summary, moves, reasons, span_in_words(market, shift.span))
+        return Explanation(summary, moves, reasons, span_in_words(market, shift.span))
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"score_version": _SCORE_VERSION}

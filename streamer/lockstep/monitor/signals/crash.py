@@ -9,7 +9,7 @@ import numpy as np
 from lockstep.monitor.basket import Basket, orientation_of
 from lockstep.monitor.measure import require_assets
 from lockstep.monitor.movers import largest_moves, moves_of
-from lockstep.monitor.signals.alerter import Account, AlarmKind, Evidence
+from lockstep.monitor.signals.alerter import AlarmKind, Evidence, Explanation
 from lockstep.monitor.signals.detector import Detector, budget_of
 from lockstep.monitor.signals.thread import Thread
 from lockstep.monitor.signals.watch import Episode
@@ -24,11 +24,12 @@ from lockstep_core.shifts.hindsight import HOURS, MINUTES
 from lockstep_core.shifts.shift import Shift
 
 # In crash sizes: the tail's slope, and the further fall that is worth a follow-up.
-_SLOPE, _FURTHER = 0.4, 0.7
+_SLOPE, _FURTHER = 0.4, 0.8
 # The fall that is critical if it is quick, and however long it has taken.
-_CRITICAL_QUICK, _CRITICAL = 1.55, 1.92
+_CRITICAL_QUICK, _CRITICAL = 1.6, 1.95
+# Follow-ups come on top of what is aimed at.
 # A run of crashes must not dull the signal, nor a calm year make a dip a crash.
-_AIM, _EXCESS = 0.9, (0.8, 1.15)
+AIM, _EXCESS = 0.8, (0.8, 1.15)
 
 
 class CrashDetector(Detector):
@@ -49,8 +50,8 @@ class CrashDetector(Detector):
 
     def tail(self, key: str) -> Tail:
         # The default budget puts the threshold at one crash size.
-        size, rate = self._basket.crash_size(), _AIM * self._usual_budget.per_bar
-        return Tail(size * (1 + _SLOPE * math.log(1_000 * rate)), size * _SLOPE, _AIM, _EXCESS)
+        size, rate = self._basket.crash_size(), AIM * self._usual_budget.per_bar
+        return Tail(size * (1 + _SLOPE * math.log(1_000 * rate)), size * _SLOPE, AIM, _EXCESS)
 
     def binned(self, level: float) -> float:
         return math.sqrt(level / self._basket.crash_size())
@@ -72,15 +73,15 @@ class CrashDetector(Detector):
         shift = Shift(fall, span, 0.0, fall)
         return {"up": Evidence(shift, "the fall from the high", explain, "critical" if critical else "warning")}
 
-    def outdoes(self, episode: Episode, evidence: Evidence) -> bool:
+    def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
         """So does a further fall since the alert, or a whole new one from a later high."""
         path = self._path
         since = int(np.count_nonzero(self.market.times.last(2 * self._quick) >= episode.time))
         deeper = -math.expm1(path.levels[-1] - path.levels[-1 - since]) >= _FURTHER * self._basket.crash_size()
-        anew = path.decline(min(since, self._quick), self._quick).fall > super().threshold("up")
-        return deeper or anew or super().outdoes(episode, evidence)
+        anew = path.decline(min(since, self._quick), self._quick).fall > super().threshold(key)
+        return deeper or anew or super().outdoes(key, episode, evidence)
 
-    def _explain(self, fall: float, span: int) -> Account:
+    def _explain(self, fall: float, span: int) -> Explanation:
         market, high = self.market, self.market.close_before(span)
         summary = f"{sentence(self._basket.name)} has fallen {fall:.1%} since {format_minute(high)}"
         if self._origin and self._origin[0] < high and (whole := -math.expm1(self._origin[1])) > fall:
@@ -92,7 +93,7 @@ class CrashDetector(Detector):
             "since": to_datetime(high).isoformat(),
             "left_out": [self.roster.assets[at] for at in self._path.strays],
         }
-        return Account(f"{summary}.{self._basket.strays_in_words(self._path)}", fallers, reasons)
+        return Explanation(f"{summary}.{self._basket.strays_in_words(self._path)}", fallers, reasons)
 
     def outcome(self, key: str, episode: Episode, evidence: Evidence) -> str:
         stopped = f"{sentence(self._basket.name)} {self.alarms[key].settled}."

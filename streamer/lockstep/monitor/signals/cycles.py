@@ -8,7 +8,7 @@ from lockstep.monitor.basket import WINDOW
 from lockstep.monitor.measure import RosterEngine, require_bars
 from lockstep.monitor.members import Members
 from lockstep.monitor.movers import RECENT_BARS, moves_of
-from lockstep.monitor.signals.alerter import Account, AlarmKind, Evidence
+from lockstep.monitor.signals.alerter import AlarmKind, Evidence, Explanation
 from lockstep.monitor.signals.context import span_in_words
 from lockstep.monitor.signals.detector import Detector
 from lockstep.monitor.signals.watch import Episode
@@ -85,10 +85,10 @@ class CyclesDetector(Detector):
         severity: Severity = "warning" if self._holdings_in(cycle) else "info"
         return {"up": Evidence(shift, "the strongest loop's t", explain, severity, members)}
 
-    def outdoes(self, episode: Episode, evidence: Evidence) -> bool:
+    def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
         """So does a new and stronger loop, or one would hide the next. No loop fires twice in one alarm."""
         stronger = evidence.shift.score > episode.peak and evidence.severity in (episode.severity, "warning")
-        return list(evidence.topic) not in episode.topics and (stronger or super().outdoes(episode, evidence))
+        return list(evidence.topic) not in episode.topics and (stronger or super().outdoes(key, episode, evidence))
 
     def _named(self, cycle: Cycle) -> list[str]:
         return [self.roster.assets[node] for node in cycle.nodes]
@@ -96,7 +96,7 @@ class CyclesDetector(Detector):
     def _holdings_in(self, cycle: Cycle) -> list[str]:
         return [asset for asset in self._named(cycle) if asset in self._held]
 
-    def _explain(self, cycle: Cycle, shift: Shift, t_values: Floats) -> Account:
+    def _explain(self, cycle: Cycle, shift: Shift, t_values: Floats) -> Explanation:
         loop, held = self._named(cycle), self._holdings_in(cycle)
         others = [each for each in _strongest(t_values, _NAMED) if each.nodes != cycle.nodes][: _NAMED - 1]
         moves = moves_of(self.market, RECENT_BARS, loop)
@@ -113,7 +113,7 @@ class CyclesDetector(Detector):
             "next_loops": [{"loop": self._named(each), "t": each.strength} for each in others],
         }
         remark = f" You hold {', '.join(held)}." if held else ""
-        return Account(summary + remark, moves, reasons, span_in_words(self.market, RECENT_BARS))
+        return Explanation(summary + remark, moves, reasons, span_in_words(self.market, RECENT_BARS))
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"usual": self._usual}

@@ -6,7 +6,7 @@ from typing import Any
 
 from lockstep.monitor.measures.coupling.ica import ica_roster
 from lockstep.monitor.members import Members
-from lockstep.monitor.signals.alerter import Account, AlarmKind, Evidence
+from lockstep.monitor.signals.alerter import AlarmKind, Evidence, Explanation
 from lockstep.monitor.signals.detector import Detector
 from lockstep.snapshot.step import Step
 from lockstep_core import NotEnoughData
@@ -49,10 +49,10 @@ class IcaDetector(Detector):
             "down": Evidence(rise._replace(score=-rise.score), "the ICA index", explain, "info"),
         }
 
-    def _explain(self, rise: Shift) -> Account:
+    def _explain(self, rise: Shift) -> Explanation:
         verb = "risen" if rise.score > 0 else "fallen"
         summary = f"The ICA index has {verb} from {rise.before:.3f} to {rise.now:.3f}."
-        return Account(summary, {}, {"assets": list(self._assets)})
+        return Explanation(summary, {}, {"assets": list(self._assets)})
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"drift": asdict(self._drift), "assets": self._assets}

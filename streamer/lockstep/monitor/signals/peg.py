@@ -7,7 +7,7 @@ import numpy as np
 from lockstep.assets.kinds import Kind
 from lockstep.assets.tickers import CURRENCIES, REFERENCE_COINS
 from lockstep.monitor.market import Market
-from lockstep.monitor.signals.alerter import Account, AlarmKind, Alerter, Evidence, hold_of
+from lockstep.monitor.signals.alerter import AlarmKind, Alerter, Evidence, Explanation, hold_of
 from lockstep.monitor.signals.references import References, shared_gap
 from lockstep.monitor.signals.thread import Thread
 from lockstep.monitor.signals.watch import Episode
@@ -57,10 +57,12 @@ class PegAlerter(Alerter):
         explain = partial(self._explain, gap, self._references.named(latest))
         return {"up": Evidence(shift, "the stablecoins' distance from par", explain, severity)}
 
-    def outdoes(self, episode: Episode, evidence: Evidence) -> bool:
-        return super().outdoes(episode, evidence) or evidence.shift.score > _WIDER * max(episode.reported, _CRITICAL)
+    def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
+        return super().outdoes(key, episode, evidence) or evidence.shift.score > _WIDER * max(
+            episode.reported, _CRITICAL
+        )
 
-    def _explain(self, gap: float, prices: dict[str, float]) -> Account:
+    def _explain(self, gap: float, prices: dict[str, float]) -> Explanation:
         ordered = sorted(prices, key=lambda asset: (1 - prices[asset]) * gap)
         off = {asset: prices[asset] for asset in ordered if (prices[asset] - 1) / gap >= 1}
         quoted = ", ".join(f"{asset} costs {price:.3f}" for asset, price in off.items())
@@ -70,7 +72,7 @@ class PegAlerter(Alerter):
             f"and every price in it is {abs(gap):.1%} too {'high' if gap > 0 else 'low'}."
         )
         moves = {asset: price - 1 for asset, price in off.items()}
-        return Account(summary, {}, {"assets": list(off), "moves": moves, "off_peg": prices})
+        return Explanation(summary, {}, {"assets": list(off), "moves": moves, "off_peg": prices})
 
     def outcome(self, key: str, episode: Episode, evidence: Evidence) -> str:
         return (

@@ -8,7 +8,7 @@ from lockstep.monitor.market import Market
 from lockstep.monitor.measure import Measure
 from lockstep.monitor.measures.checkpoints import CHECKPOINT_EVERY
 from lockstep.monitor.movers import RECENT_BARS, largest_moves, moves_of
-from lockstep.monitor.signals.alerter import LEAST_HOLD, Account, AlarmKind, Alerter, Evidence
+from lockstep.monitor.signals.alerter import LEAST_HOLD, AlarmKind, Alerter, Evidence, Explanation
 from lockstep.monitor.signals.context import duration_in_words, span_in_words
 from lockstep.monitor.signals.watch import Episode
 from lockstep.settings.rules import RuleSettings
@@ -63,14 +63,14 @@ class RuleAlerter(Alerter):
             return False
         return self.watches[key].alarm.active or self.market.end - self._since >= (self._rule.lasting or 0)
 
-    def _explain(self, value: float) -> Account:
+    def _explain(self, value: float) -> Explanation:
         market, rule = self.market, self._rule
         summary = f"Rule {self._title}: {rule.column} is {value:,.6g}, {self._side} {self._limit:,.10g}"
         if rule.lasting:
             summary += f", as it has been for {duration_in_words(rule.lasting) or format_duration(rule.lasting)}"
         among = list(market.settings.holdings) if rule.column.startswith("book_") else None
         moves = largest_moves(moves_of(market, RECENT_BARS, among))
-        return Account(f"{summary}.", moves, {}, span_in_words(market, RECENT_BARS))
+        return Explanation(f"{summary}.", moves, {}, span_in_words(market, RECENT_BARS))
 
     def outcome(self, key: str, episode: Episode, evidence: Evidence) -> str:
         return f"{self.alarms[key].settled}: {self._rule.column} is {evidence.shift.now:,.6g}."

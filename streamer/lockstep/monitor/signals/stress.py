@@ -11,10 +11,11 @@ from lockstep.monitor.basket import WINDOW, Basket
 from lockstep.monitor.book import Holdings, holdings_of, yearly_factor
 from lockstep.monitor.measure import require_assets, require_bars
 from lockstep.monitor.movers import foremost, largest_moves, moves_of
-from lockstep.monitor.signals.alerter import Account, AlarmKind, Evidence
+from lockstep.monitor.signals.alerter import AlarmKind, Evidence, Explanation
 from lockstep.monitor.signals.context import span_in_words
 from lockstep.monitor.signals.detector import Detector
 from lockstep.monitor.signals.thread import Thread
+from lockstep.monitor.signals.watch import Episode
 from lockstep.snapshot.signals import BOOK, GRAVITY, MARKET, Severity
 from lockstep.snapshot.step import Step
 from lockstep.times import HOUR, MINUTE
@@ -62,6 +63,9 @@ class StressDetector(Detector):
         told = max((GRAVITY[notice.severity] for notice in self._event.firing() if notice.signal == "crash"), default=0)
         return "info" if key != BOOK and told >= GRAVITY[evidence.severity] else evidence.severity
 
+    def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
+        return super().outdoes(key, episode, evidence) and self.severity(key, evidence) != "info"
+
     def read(self, step: Step) -> dict[str, Evidence]:
         require_bars(self.roster, min(self._reference, WINDOW))
         found = {}
@@ -89,22 +93,23 @@ class StressDetector(Detector):
             f"It moved {signed_percent(move)}"
         )
 
-    def _explain_market(self, shift: Shift) -> Account:
+    def _explain_market(self, shift: Shift) -> Explanation:
         path = self._basket.path(shift.span)
         move = math.expm1(path.levels[-1])
         summary = f"{self._opening(self._basket.name, shift, move)}.{self._basket.strays_in_words(path)}"
-        return Account(summary, largest_moves(moves_of(self.market, shift.span)), {"of": MARKET, "move": move})
+        return Explanation(summary, largest_moves(moves_of(self.market, shift.span)), {"of": MARKET, "move": move})
 
-    def _explain_book(self, shift: Shift, book: Holdings) -> Account:
+    def _explain_book(self, shift: Shift, book: Holdings) -> Explanation:
         growth = np.prod(1 + held_returns(self.market.in_full(book.returns))[-shift.span :], axis=0)
         gains = book.values - book.values / growth
         move = float(gains.sum() / (np.abs(book.values - gains).sum() + abs(book.cash)))
         whole = " of its gross value" if min(book.values.min(), book.cash) < 0 else ""
         named = foremost(book.assets, np.abs(gains))
         summary = f"{self._opening('the book', shift, move)}{whole}."
-        return Account(summary, moves_of(self.market, shift.span, named), {"of": BOOK, "move": move, "assets": named})
+        moves = moves_of(self.market, shift.span, named)
+        return Explanation(summary, moves, {"of": BOOK, "move": move, "assets": named})
 
 
-def _evidence(of: str, shift: Shift, explain: Callable[[], Account]) -> Evidence:
+def _evidence(of: str, shift: Shift, explain: Callable[[], Explanation]) -> Evidence:
     severity: Severity = "critical" if shift.score >= _CRITICAL else "warning"
     return Evidence(shift, f"the {of}'s yearly volatility", explain, severity)
