@@ -21,7 +21,7 @@ def signed_percent(change: float) -> str:
     >>> [signed_percent(change) for change in (0.0123, -0.99987, 0.004)]
     ['+1.2%', '-99.99%', '+0.40%']
     """
-    return f"{change:+.2%}" if abs(change) < 0.01 or change < -0.999 else f"{change:+.1%}"
+    return f"{change:+.2%}" if 0 < abs(change) < 0.01 or change < -0.999 else f"{change:+.1%}"
 
 
 def moves_in_words(moves: Mapping[str, float]) -> str:

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from lockstep_core.arrays import Floats
 from lockstep_core.cleaning import few_of, known_means
 
+_TIMES_TYPICAL = 4.0
+
 
 class Decline(NamedTuple):
     fall: float
@@ -42,7 +44,8 @@ def equal_weighted(returns: Floats) -> Floats:
 
 def market_path(returns: Floats, reach: float) -> MarketPath:
     """The index without its strays: the few assets that went `reach` or more from the median asset's path, in logs,
-    and further than that path itself went. A bad tick, a redenomination and one coin's collapse are all such.
+    further than that path itself went, and four times as far as most. A bad tick, a redenomination and one coin's
+    collapse are all such.
 
     >>> returns = np.full((2, 5), -0.1)
     >>> returns[1, 3] = -7
@@ -60,7 +63,7 @@ def _strays(paths: Floats, reach: float) -> NDArray[np.intp]:
         return np.empty(0, np.intp)
     # Of two middle paths the calmer is taken, which tells even one of two assets from the other.
     median = np.median(np.hstack([paths, np.zeros((bars, 1 - size % 2))]), axis=1, keepdims=True)
-    limit = max(reach, np.abs(median).max())
+    typical = np.sort(np.abs(paths - median).max(axis=0))[(size - 1) // 2]
+    limit = max(reach, np.abs(median).max(), _TIMES_TYPICAL * typical)
     sides = [np.flatnonzero((sign * (paths - median)).max(axis=0) > limit) for sign in (1, -1)]
-    strays = np.union1d(*(side[: len(side) * (len(side) <= few_of(size))] for side in sides))
-    return strays if len(strays) < size else np.abs(paths).max(axis=0).argmax(keepdims=True)
+    return np.union1d(*(side if len(side) <= few_of(size) else side[:0] for side in sides))

@@ -30,6 +30,13 @@ def market_moves(returns: Floats) -> Floats:
     return known_means(cleaned)
 
 
+def usual_move(returns: Floats) -> float | None:
+    """The median size of the market's moves, which a past storm hardly raises. None if it has not moved."""
+    sizes = np.abs(market_moves(returns))
+    sizes = sizes[sizes > 0]
+    return float(np.partition(sizes, len(sizes) // 2)[len(sizes) // 2]) if len(sizes) else None
+
+
 def volatility_jump(moves: Floats, spans: Sequence[int]) -> Shift:
     """The log ratio of the last known moves' root mean square to that of those before, at the best of `spans`.
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lockstep.assets.spelling import read_name
+from lockstep.assets.spelling import pairs_in
 from lockstep.monitor.members import Members
 from lockstep.times import DAY, HOUR, MINUTE
 from lockstep_core.arrays import Floats
 from lockstep_core.shifts.fall import MarketPath, market_path
-from lockstep_core.shifts.volatility_jump import market_moves
+from lockstep_core.shifts.volatility_jump import usual_move
 
 WINDOW = 720
 """Bars over which the signals' assets must be fit, and on which their shipped tails were measured."""
 
-# By bar length: the fall that is a crash in crypto, and the mean absolute move below which a smaller one is.
-CRASH_SIZES = {MINUTE: (0.055, 0.0006), HOUR: (0.126, 0.0045), DAY: (0.36, 0.028)}
+# By bar length: the fall that is a crash in crypto, and the median absolute move below which a smaller one is.
+CRASH_SIZES = {MINUTE: (0.055, 0.00045), HOUR: (0.126, 0.0032), DAY: (0.36, 0.019)}
 _LEAST_TO_SCALE = 240
 # An asset strays if it parts from the rest by this many crashes.
 _STRAY = 4.5
@@ -37,10 +37,11 @@ def orientation_of(assets: Sequence[str]) -> Orientation:
     >>> orientation_of(("EURUSD", "USDJPY"))
     Orientation(currency='USD', signs=array([ 1., -1.]))
     """
-    pairs = [read_name(asset) for asset in assets]
-    shared = [{pair.base, pair.quote} if pair.of_currencies else set() for pair in pairs]
-    currency = min(set.intersection(*shared), default=None) if shared else None
-    return Orientation(currency, np.array([-1.0 if pair.base == currency else 1.0 for pair in pairs]))
+    rates = [pair for asset in assets for pair in pairs_in(asset) if pair.of_currencies]
+    if not rates or len(rates) != len(assets):
+        return Orientation(None, np.ones(len(assets)))
+    currency = min(set.intersection(*({pair.base, pair.quote} for pair in rates)), default=None)
+    return Orientation(currency, np.array([-1.0 if pair.base == currency else 1.0 for pair in rates]))
 
 
 class Basket:
@@ -70,9 +71,7 @@ class Basket:
         if self.roster.bars < _LEAST_TO_SCALE or len(self.roster.assets) < 2:
             return self._largest_crash
         if self._sized is None or self._sized[0] != self.market.count:
-            moves = np.abs(market_moves(self.returns()))
-            moves = moves[moves > 0]
-            usual = float(moves.mean()) if len(moves) else self._calm
+            usual = usual_move(self.returns()) or self._calm
             self._sized = self.market.count, self._largest_crash * min(usual / self._calm, 1.0)
         return self._sized[1]
 

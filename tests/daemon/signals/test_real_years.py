@@ -98,4 +98,5 @@ def test_on_stocks_and_currencies_2008_is_critical_and_notices_are_rare(name):
     notices = notices_of(panel, bar="1d", quote="USD")
     autumn = [each for each in notices if (each.time.year, each.signal) == (2008, "crash") and each.time.month >= 8]
     assert "critical" in [each.severity for each in autumn]
-    assert len(notices) <= 4 * len(panel) / 252
+    assert autumn[0].summary.startswith("The basket of currencies against USD" if "fx" in name else "The market")
+    assert len(notices) <= 3 * len(panel) / 252

@@ -99,7 +99,7 @@ class Alerter(Measure):
 
     def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
         """Whether things are materially worse than at the firing alert, so that a new one takes its place."""
-        return GRAVITY[evidence.severity] > GRAVITY[episode.size or episode.severity]
+        return GRAVITY[evidence.severity] > max(GRAVITY[episode.severity], GRAVITY[episode.size or "info"])
 
     def severity(self, key: str, evidence: Evidence) -> Severity:
         return evidence.severity

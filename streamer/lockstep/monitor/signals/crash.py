@@ -15,6 +15,7 @@ from lockstep.monitor.signals.thread import Thread
 from lockstep.monitor.signals.watch import Episode
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.settings.signals import nearer_minutes
+from lockstep.snapshot.signals import Severity
 from lockstep.snapshot.step import Step
 from lockstep.times import format_duration, format_minute, to_datetime
 from lockstep.wording import sentence, signed_percent
@@ -27,6 +28,7 @@ from lockstep_core.shifts.shift import Shift
 _SLOPE, _FURTHER = 0.4, 0.8
 # The fall that is critical if it is quick, and however long it has taken.
 _CRITICAL_QUICK, _CRITICAL = 1.6, 1.95
+_NEARLY = 0.9
 # Follow-ups come on top of what is aimed at.
 # A run of crashes must not dull the signal, nor a calm year make a dip a crash.
 AIM, _EXCESS = 0.8, (0.8, 1.15)
@@ -44,7 +46,7 @@ class CrashDetector(Detector):
         self._quick = (MINUTES if nearer_minutes(bar) else HOURS).bars
         self._usual_budget = budget_of(MonitorSettings.model_validate({"bar": format_duration(bar)}).signals.crash, bar)
         self._path: MarketPath
-        self._slowness = 1.0
+        self._slowness, self._gravity = 1.0, 0.0
         self._origin: tuple[int, float] | None = None
         """While the alarm is on: when the fall began, and the log of the index against its level then."""
 
@@ -67,11 +69,17 @@ class CrashDetector(Detector):
             self._origin = self._origin[0], self._origin[1] + float(path.levels[-1] - path.levels[-2])
         else:
             self._origin = self.market.close_before(span), math.log1p(-fall)
-        gravity = max(fall / self._slowness / _CRITICAL_QUICK, max(fall, -math.expm1(self._origin[1])) / _CRITICAL)
-        critical = gravity >= self._basket.crash_size()
+        whole = max(fall, -math.expm1(self._origin[1]))
+        self._gravity = max(fall / self._slowness / _CRITICAL_QUICK, whole / _CRITICAL) / self._basket.crash_size()
         explain = partial(self._explain, fall, span)
         shift = Shift(fall, span, 0.0, fall)
-        return {"up": Evidence(shift, "the fall from the high", explain, "critical" if critical else "warning")}
+        return {
+            "up": Evidence(shift, "the fall from the high", explain, "critical" if self._gravity >= 1 else "warning")
+        }
+
+    def severity(self, key: str, evidence: Evidence) -> Severity:
+        """A follow-up that is nearly critical is so, or another would come a bar later."""
+        return "critical" if self.watches[key].episode and self._gravity >= _NEARLY else evidence.severity
 
     def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
         """So does a further fall since the alert, or a whole new one from a later high."""
@@ -84,7 +92,7 @@ class CrashDetector(Detector):
     def _explain(self, fall: float, span: int) -> Explanation:
         market, high = self.market, self.market.close_before(span)
         summary = f"{sentence(self._basket.name)} has fallen {fall:.1%} since {format_minute(high)}"
-        if self._origin and self._origin[0] < high and (whole := -math.expm1(self._origin[1])) > fall:
+        if self._origin and self._origin[0] < high and (whole := -math.expm1(self._origin[1])) > 1.1 * fall:
             summary += f", and {whole:.1%} since {format_minute(self._origin[0])}"
         signs = dict(zip(market.assets, -orientation_of(market.assets).signs, strict=True))
         fallers = largest_moves(moves_of(market, span), signs)
