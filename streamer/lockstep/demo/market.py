@@ -18,7 +18,7 @@ CYCLE_BARS = 800
 JUMP_BARS = 72
 _CALM_CORRELATION, _JUMP_CORRELATION = 0.35, 0.9
 # As in real jumps, volatility rises with the correlation and prices fall. They make it good by the next one.
-_JUMP_VOLATILITY, _FALL, _FALL_BARS = 2.5, 0.25, 30
+_JUMP_VOLATILITY, _FALL, _FALL_BARS = 2.0, 0.28, 24
 _SECTORS, _SECTOR_SHARE = 4, 0.2
 _LEAD = 0.2
 
@@ -74,6 +74,9 @@ class SimulatedMarket:
         self._last_shocks = shocks[-1].copy()
         for leader, follower in self.leads:
             shocks[:, follower] += _LEAD * earlier[:, leader]
+        # Or chance could turn a sell-off into a rally.
+        for stage in np.split(np.arange(count), np.flatnonzero(np.diff((drift < 0) + 2 * (storm == 1), axis=0)) + 1):
+            shocks[stage] -= shocks[stage].mean() * (storm[stage[0]] == 1)
         return np.asarray(shocks + drift * (self.bar / HOUR) ** 0.5)
 
     def _weather(self, bars: np.ndarray) -> tuple[Floats, Floats]:

@@ -29,9 +29,8 @@ _SLOPE, _FURTHER = 0.4, 0.8
 # The fall that is critical if it is quick, and however long it has taken.
 _CRITICAL_QUICK, _CRITICAL = 1.6, 1.95
 _NEARLY = 0.9
-# Follow-ups come on top of what is aimed at.
 # A run of crashes must not dull the signal, nor a calm year make a dip a crash.
-AIM, _EXCESS = 0.8, (0.8, 1.15)
+AIM, _EXCESS = 0.9, (0.8, 1.15)
 
 
 class CrashDetector(Detector):
@@ -73,9 +72,8 @@ class CrashDetector(Detector):
         self._gravity = max(fall / self._slowness / _CRITICAL_QUICK, whole / _CRITICAL) / self._basket.crash_size()
         explain = partial(self._explain, fall, span)
         shift = Shift(fall, span, 0.0, fall)
-        return {
-            "up": Evidence(shift, "the fall from the high", explain, "critical" if self._gravity >= 1 else "warning")
-        }
+        severity: Severity = "critical" if self._gravity >= 1 else "warning"
+        return {"up": Evidence(shift, "the fall from the high", explain, severity)}
 
     def severity(self, key: str, evidence: Evidence) -> Severity:
         """A follow-up that is nearly critical is so, or another would come a bar later."""

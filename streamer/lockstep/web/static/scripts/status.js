@@ -1,7 +1,7 @@
 // The state of things, in plain words.
 
 import { el, refill } from "lockstep/dom";
-import { count, duration, moment, signalName } from "lockstep/format";
+import { capital, count, duration, moment, signalName } from "lockstep/format";
 
 const HEADLINES = {
   crash: () => "The market has fallen sharply",
@@ -61,7 +61,7 @@ function ofMarket(picture, firing, { problem, mutes }) {
     .map((alarm) => ({ ...alarm, headline: HEADLINES[key.split(":")[0]](alarm.subject), alert: firing(alarm.alert_id) })));
   const unready = paging.filter(([, { ready }]) => !ready).map(([key]) => signalName(key).toLowerCase());
   const lines = [
-    ...active.map(({ alert, headline }) => alert && `${moment(alert.time)} UTC: ${alert.summary.replace(`${headline}: `, "")}`),
+    ...active.map(({ alert, headline }) => alert && `${moment(alert.time)} UTC: ${capital(alert.summary.replace(`${headline}: `, ""))}`),
     unready.length > 0 && `Not able to fire yet: ${unready.join(", ")}.`,
     ...mutes.map((mute) => mute.summary),
     problem,

@@ -3,7 +3,7 @@
 import { el, fill, pill } from "lockstep/dom";
 import { duration, fixed, percent } from "lockstep/format";
 
-const TITLES = { crash: "Crash signal", coupling: "Coupling signal", stress: "Stress signal" };
+const TITLES = { crash: "Crash", coupling: "Coupling", stress: "Stress" };
 
 const tile = (title, badge, ...body) => el(".card", el(".top", el("h3", title), badge), ...body);
 const meter = (share, tone) => el(`.meter${tone}`, el("", { style: `width: ${100 * Math.max(0, Math.min(share, 1))}%` }));
@@ -39,8 +39,8 @@ function couplingTiles({ coupling, time, bar_seconds }, history) {
 }
 
 function forecastTile({ forecast, low, high, bars, last_168_bars }) {
-  return tile("Expected correlation", null, el("strong", fixed(forecast)), meter(forecast, ""),
-    el("p.note", `${fixed(low)} to ${fixed(high)} over the next ${bars} bars. The last 168 had ${fixed(last_168_bars)}.`));
+  return tile("Forecast", null, el("strong", fixed(forecast)), meter(forecast, ""),
+    el("p.note", `Mean correlation in the next ${bars} bars: ${fixed(low)} to ${fixed(high)}. Last 168: ${fixed(last_168_bars)}.`));
 }
 
 function signalTile(signal, { ready, alarms: { up } }) {
