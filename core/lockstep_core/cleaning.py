@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lockstep_core.arrays import Floats
 from lockstep_core.jit import summing_kernel
@@ -10,6 +11,17 @@ from lockstep_core.jit import summing_kernel
 # In mean absolute returns: how large a lone move is, and how many times the other assets' in its bar.
 _LARGE = 10.0
 _TIMES_THE_REST = 6.0
+
+SPLIT = math.log(1.9)
+"""Just short of a two-for-one split, the mildest redenomination."""
+
+
+def splits_in(returns: Floats) -> NDArray[np.bool_]:
+    """The moves as large as a split, in bars where most assets moved far less. No trading does that to several."""
+    splits = np.abs(returns) > SPLIT
+    for bar in np.flatnonzero(splits.any(axis=1)) if splits.any() else ():
+        splits[bar] &= np.abs(returns[bar]) > _TIMES_THE_REST * np.nanmedian(np.abs(returns[bar]))
+    return splits
 
 
 def few_of(size: int) -> int:

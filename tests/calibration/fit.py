@@ -20,7 +20,7 @@ from tests.support.markets import monitor_settings
 from tests.support.years import year_panel
 
 # Alarms in 1,000 bars: what a tail's level means, and `crash`'s aim under its default budget of 18 a year.
-COUPLING_RATE, CRASH_RATE = 1.0, crash.AIM * 16 / 8.76
+COUPLING_RATE, CRASH_RATE = 1.0, crash.AIM * 15 / 8.76
 
 
 class Constants(NamedTuple):

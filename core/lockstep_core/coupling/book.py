@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lockstep_core.arrays import Floats
-from lockstep_core.cleaning import without_lone_moves
+from lockstep_core.cleaning import SPLIT, without_lone_moves
 from lockstep_core.engine import NotEnoughData
 
-# Just short of a two-for-one split, the mildest redenomination.
-_SPLIT = math.log(1.9)
 _STILL = 1e-12
 
 
@@ -28,7 +26,7 @@ class BookRisk:
 
 def held_returns(returns: Floats) -> Floats:
     """Simple returns from log returns. An unknown is zero, and so is a lone move as large as a split."""
-    splits = np.abs(returns) > _SPLIT
+    splits = np.abs(returns) > SPLIT
     if splits.any():
         returns = np.where(splits & np.isnan(without_lone_moves(returns)[0]), np.nan, returns)
     return np.where(np.isnan(returns), 0.0, np.expm1(returns))

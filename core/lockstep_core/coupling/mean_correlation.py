@@ -29,7 +29,7 @@ def _rolling(returns: Floats, span: int) -> Floats:
                 counts[i] += known[t, i]
         for i in range(size):
             per_unit[i] = math.sqrt(counts[i] / per_unit[i]) if per_unit[i] > 0 else 0.0
-        products = pairs = 0.0
+        products = scale = 0.0
         for t in range(first, first + span):
             total = squares = present = 0.0
             for i in range(size):
@@ -38,8 +38,9 @@ def _rolling(returns: Floats, span: int) -> Floats:
                 squares += value * value
                 present += known[t, i] if per_unit[i] > 0 else 0.0
             products += total * total - squares
-            pairs += present * (present - 1)
-        correlations[first] = min(max(products / pairs, -1.0), 1.0) if pairs > 0 else math.nan
+            # Each pair's squares on the bars that it shares, so that a hole cannot take the ratio past 1.
+            scale += (present - 1) * squares
+        correlations[first] = products / scale if scale > 0 else math.nan
     return correlations
 
 

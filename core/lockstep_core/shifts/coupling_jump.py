@@ -23,6 +23,7 @@ from lockstep_core.shifts.shift import Shift
 _RUNS_WEIGHT, _SELL_OFF_WEIGHT = 0.3, 0.04
 # The least change over the last day that may be called one.
 _LEAST_CHANGE = 0.1
+_MOST_UNKNOWN = 0.25
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ def coupling_jump(returns: Floats, day: int = DAY) -> CouplingJump:
         raise NotEnoughData(f"needs {8 * day} bars, and has {len(returns)}")
     cleaned, deviations = without_lone_moves(returns)
     recent = cleaned[-8 * day :]
+    # A few bars agree by chance, so an asset that has just come back from a hole waits.
+    recent[:, np.isnan(recent[-day:]).sum(axis=0) > _MOST_UNKNOWN * day] = np.nan
     stretches = (recent[:-day], *(recent[-days * day :] for days in (1, 2, 3)))
     levels = np.array([correlation_about_zero(stretch) for stretch in stretches])
     if np.isnan(levels).any():

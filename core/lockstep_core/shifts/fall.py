@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lockstep_core.arrays import Floats
-from lockstep_core.cleaning import few_of, known_means
+from lockstep_core.cleaning import few_of, known_means, splits_in
 
 _TIMES_TYPICAL = 4.0
 
@@ -45,7 +45,7 @@ def equal_weighted(returns: Floats) -> Floats:
 def market_path(returns: Floats, reach: float) -> MarketPath:
     """The index without its strays: the few assets that went `reach` or more from the median asset's path, in logs,
     further than that path itself went, and four times as far as most. A bad tick, a redenomination and one coin's
-    collapse are all such.
+    collapse are all such. So is any asset with a split.
 
     >>> returns = np.full((2, 5), -0.1)
     >>> returns[1, 3] = -7
@@ -54,6 +54,8 @@ def market_path(returns: Floats, reach: float) -> MarketPath:
     ([0.0, -0.1, -0.2], [3])
     """
     strays = _strays(np.where(returns == returns, returns, 0.0).cumsum(axis=0), reach)
+    if (split := splits_in(returns).any(axis=0)).any():
+        strays = np.union1d(strays, np.flatnonzero(split))
     return MarketPath(equal_weighted(np.delete(returns, strays, axis=1) if len(strays) else returns), strays)
 
 

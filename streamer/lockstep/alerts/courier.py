@@ -62,16 +62,22 @@ class Courier:
 
     async def _worth_sending(self, due: list[Alert]) -> list[Alert]:
         """What is muted waits, and is dropped if it resolves meanwhile."""
-        muted = {alert.id for alert in due if self._is_muted(alert)}
         unheard = {alert.id for alert in due if alert.state == "firing"}
+        # A program must learn that an alert is over, or it goes on paging for it.
+        muted = {each.id for each in due if self._is_muted(each) and (each.id in unheard or self._receiver.is_a_chat)}
         worth = []
         for alert in due:
+            successor = alert.reasons.get("replaced_by")
             # In a chat, "resolved" just before the graver notice that takes its place would mislead.
-            replaced = self._receiver.is_a_chat and alert.reasons.get("replaced_by") in unheard - muted
-            if alert.state == "resolved" and (alert.id in muted if alert.id in unheard else replaced):
+            needless = self._receiver.is_a_chat and successor in unheard - muted
+            if alert.state == "resolved" and (needless or alert.id in unheard & muted):
                 await asyncio.to_thread(self._outbox.mark_sent, self._receiver.name, alert)
-            elif alert.id not in muted:
+            elif alert.id in muted:
+                continue
+            elif not successor or successor in unheard - muted:
                 worth.append(alert)
+            elif not (alert.monitor in self._monitors and self._monitors[alert.monitor].catching_up):
+                worth.append(await asyncio.to_thread(self._outbox.with_sequel, alert))
         return worth
 
     def _is_muted(self, alert: Alert) -> bool:

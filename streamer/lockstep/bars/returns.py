@@ -25,8 +25,12 @@ class ReturnMaker:
     So are those of a price that has long stood still, up to and with its next move.
     """
 
-    def __init__(self, n_assets: int, levels: Sequence[int] = ()) -> None:
-        """The columns in `levels` come from elsewhere, and have no say in whether a bar is an outage."""
+    def __init__(self, n_assets: int, levels: Sequence[int] = (), pegged: Sequence[int] = ()) -> None:
+        """The columns in `levels` come from elsewhere, and have no say in whether a bar is an outage.
+
+        Nor does the ticking of those in `pegged` show that the rest are alive.
+        """
+        self._floats = ~np.isin(np.arange(n_assets), pegged)
         self._votes = ~np.isin(np.arange(n_assets), levels) | (len(levels) == n_assets)
         self.outages = 0
         self.divisor = 1.0
@@ -49,15 +53,16 @@ class ReturnMaker:
         _forget_changes_of_unit(returns)
         if priced.any():
             self._missed = np.where(priced, 0, self._missed + 1)
-        known = np.count_nonzero((returns == returns) & priced)
-        frozen = known >= 3 and np.count_nonzero((returns == 0) & priced) == known
+        known = returns[(returns == returns) & priced & self._floats]
+        frozen = len(known) >= 3 and not known.any()
         if frozen or 2 * np.count_nonzero(priced & listed) < np.count_nonzero(listed):
             self.outages += 1
             return None
         span, self._span = self._span, 0
         if span > length:
-            # No trading was seen that could have taken a price so far.
-            returns[np.abs(returns) > np.log(BREAK_RATIO)] = np.nan
+            # No trading was seen that could have taken a price so far, unless it took the whole market along.
+            shared = np.median(known) if len(known) >= 3 else 0.0
+            returns[np.minimum(np.abs(returns), np.abs(returns - shared)) > np.log(BREAK_RATIO)] = np.nan
         stood_still, self._still = self._still >= STILL_FOR, (self._still + 1) * ((returns == 0) & priced)
         returns[stood_still] = np.nan
         self._last = closes

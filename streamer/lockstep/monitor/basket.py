@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lockstep.assets.spelling import pairs_in
-from lockstep.monitor.members import Members
+from lockstep.monitor.members import Members, Roster
+from lockstep.monitor.stand_ins import RosterWithStandIns
 from lockstep.times import DAY, HOUR, MINUTE
 from lockstep_core.arrays import Floats
+from lockstep_core.cleaning import splits_in
 from lockstep_core.shifts.fall import MarketPath, market_path
 from lockstep_core.shifts.volatility_jump import usual_move
 
@@ -18,7 +20,7 @@ WINDOW = 720
 """Bars over which the signals' assets must be fit, and on which their shipped tails were measured."""
 
 # By bar length: the fall that is a crash in crypto, and the median absolute move below which a smaller one is.
-CRASH_SIZES = {MINUTE: (0.055, 0.00045), HOUR: (0.126, 0.0032), DAY: (0.36, 0.019)}
+CRASH_SIZES = {MINUTE: (0.055, 0.00045), HOUR: (0.127, 0.0032), DAY: (0.36, 0.019)}
 _LEAST_TO_SCALE = 240
 # An asset strays if it parts from the rest by this many crashes.
 _STRAY = 4.5
@@ -47,11 +49,16 @@ def orientation_of(assets: Sequence[str]) -> Orientation:
 class Basket:
     def __init__(self, members: Members) -> None:
         self.market = members.market
-        self.roster = members.roster(WINDOW, self.market.settings.signals.assets)
+        self.fit = members.roster(WINDOW, self.market.settings.signals.assets)
+        self._members = RosterWithStandIns(self.fit)
         logs = np.log([(bar, *sizes) for bar, sizes in CRASH_SIZES.items()])
         bar = math.log(self.market.settings.bar)
         self._largest_crash, self._calm = (math.exp(np.interp(bar, logs[:, 0], logs[:, at])) for at in (1, 2))
         self._sized: tuple[int, float] | None = None
+
+    @property
+    def roster(self) -> Roster:
+        return self._members.now()
 
     @property
     def orientation(self) -> Orientation:
@@ -63,6 +70,12 @@ class Basket:
         return f"the basket of currencies against {currency}" if currency else "the market"
 
     def returns(self, count: int | None = None) -> Floats:
+        """Splits are unknown."""
+        returns = self._oriented(count)
+        returns[splits_in(returns)] = np.nan
+        return returns
+
+    def _oriented(self, count: int | None) -> Floats:
         returns, (currency, signs) = self.roster.returns(count), self.orientation
         return returns * signs if currency else returns
 
@@ -75,9 +88,13 @@ class Basket:
             self._sized = self.market.count, self._largest_crash * min(usual / self._calm, 1.0)
         return self._sized[1]
 
+    def grave_size(self) -> float:
+        """What severity is measured in. It shrinks less, as a loss is as large however calm the market had been."""
+        return float(self.crash_size() ** 0.75 * self._largest_crash**0.25)
+
     def path(self, bars: int) -> MarketPath:
         reach = min(_STRAY, len(self.roster.assets) / 2) * self.crash_size()
-        return market_path(self.market.in_full(self.returns(bars)), reach)
+        return market_path(self.market.in_full(self._oriented(bars)), reach)
 
     def strays_in_words(self, path: MarketPath) -> str:
         """A sentence to follow a figure from the path, or nothing."""

@@ -54,6 +54,12 @@ class Fitness:
         share: Floats = self._zeros / np.maximum(self.bars - self._unknown, 1)
         return share
 
+    def holed(self) -> set[int]:
+        """The columns that are left out only for their unknown returns, and have moved of late."""
+        gaps = (UNKNOWN, STALLING, SILENT, FROZEN, SHORT)
+        moving = (self._still_for < QUIET_BARS) & (self.bars >= QUIET_BARS)
+        return {column for column, reason in self.reasons.items() if reason in gaps and moving[column]}
+
     def advance(self) -> bool:
         """Count the newest bar. True if an asset left."""
         returns = self.market.returns.last(self.window + 1)

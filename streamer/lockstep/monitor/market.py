@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lockstep.assets.kinds import Kind
 from lockstep.bars.panel import Bar, Panel
 from lockstep.bars.returns import LISTED_FOR, ReturnMaker
 from lockstep.settings.monitor import MonitorSettings
@@ -30,7 +31,9 @@ class Market:
         """Returns seen since the monitor first started."""
         self.time = self.end = 0
         """The open and close of the newest bar that gave a return."""
-        self.return_maker = ReturnMaker(len(assets), [c for c, a in enumerate(assets) if a in settings.members.levels])
+        levels = [column for column, asset in enumerate(assets) if asset in settings.members.levels]
+        pegged = [column for column, asset in enumerate(assets) if self.kinds[asset] is Kind.PEGGED]
+        self.return_maker = ReturnMaker(len(assets), levels, pegged)
         self.depth = self._taken = 0
         self._traded = RingBuffer(SIZE_WINDOW, len(assets))
         self.remember(SIZE_WINDOW)

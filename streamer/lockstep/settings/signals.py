@@ -46,7 +46,7 @@ class DetectorSettings(Section):
 
 
 class CrashSignalSettings(DetectorSettings):
-    budget: BudgetText = "16 a year"
+    budget: BudgetText = "15 a year"
     """The most falls that ordinary times should bring. It sets the threshold.
     Unless set, it is at most one in 500 bars."""
 

@@ -51,6 +51,16 @@ class Outbox:
         """The alerts that the receiver has been told of, and not yet that they resolved."""
         return self._with_status(receiver, "sent")
 
+    def with_sequel(self, replaced: Alert) -> Alert:
+        """A replaced alert's resolving, with how its event went on, for a receiver that is not told of the rest."""
+        latest: dict[str, Alert] = {"resolved": replaced}
+        with self._database.transaction() as sql:
+            while successor := latest["resolved"].reasons.get("replaced_by") if "resolved" in latest else None:
+                rows = sql.execute("SELECT state, alert FROM alerts WHERE id = ?", (successor,))
+                latest = {state: msgspec.json.decode(alert, type=Alert) for state, alert in rows}
+        steps = [f"At {each.time:%Y-%m-%d %H:%M} UTC: {each.summary}" for _, each in sorted(latest.items())]
+        return msgspec.structs.replace(replaced, summary=" ".join([replaced.summary, *steps]))
+
     def mark_sent(self, receiver: str, alert: Alert) -> None:
         with self._database.transaction() as sql:
             if alert.state == "firing":

@@ -22,8 +22,9 @@ class TestCorrelationForecaster(EngineContract):
 def slow_correlation(returns):
     moving = returns[:, np.nansum(returns**2, axis=0) > 0]
     scaled = moving / np.sqrt(np.nanmean(moving**2, axis=0))
-    products = np.array([scaled[:, i] * scaled[:, j] for i in range(len(scaled.T)) for j in range(i)])
-    return np.clip(np.nanmean(products), -1, 1) if np.isfinite(products).any() else np.nan
+    pairs = [(scaled[:, i], scaled[:, j]) for i in range(len(scaled.T)) for j in range(i)]
+    scale = np.nansum([one**2 + other**2 for one, other in pairs]) / 2
+    return np.nansum([one * other for one, other in pairs]) / scale if scale else np.nan
 
 
 def outlook_of(returns):
@@ -78,3 +79,11 @@ def test_prices_that_have_stopped_give_no_forecast():
     returns[-30:, 1:] = np.nan
     with pytest.raises(NotEnoughData):
         outlook_of(returns)
+
+
+def test_a_hole_in_calm_bars_does_not_inflate_a_pairs_correlation():
+    returns = one_factor(0.9, 2)[:24]
+    returns[:10] /= 5
+    returns[:10, 0] = np.nan
+    assert rolling_correlation(returns, 24)[0] == pytest.approx(slow_correlation(returns[10:]), abs=0.04)
+    assert rolling_correlation(returns, 24)[0] <= slow_correlation(returns[10:])

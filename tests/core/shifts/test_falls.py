@@ -28,9 +28,9 @@ def test_a_stray_is_left_out_whether_the_market_is_still_or_falling(size, jump):
 
 def test_many_that_fall_together_are_the_market():
     returns = np.zeros((5, 20))
-    returns[2, :8] = np.log(0.4)
+    returns[1:3, :8] = np.log(0.6)
     path = market_path(returns, 0.5)
-    assert (len(path.strays), path.decline(5, 5).fall) == (0, pytest.approx(0.6 * 8 / 20))
+    assert (len(path.strays), path.decline(5, 5).fall) == (0, pytest.approx(1 - (1 - 0.4 * 8 / 20) ** 2))
 
 
 def test_a_slow_fall_must_be_larger_to_be_the_gravest():

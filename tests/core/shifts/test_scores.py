@@ -116,3 +116,11 @@ def test_one_coins_collapse_leaves_the_markets_reference_as_it_was():
     collapsed = returns.copy()
     collapsed[400:472, 0] += np.log(1e-4) / 72
     assert np.std(market_moves(collapsed)) == pytest.approx(np.std(market_moves(returns)), rel=0.02)
+
+
+def test_the_few_bars_after_a_hole_are_no_jump():
+    returns = market()
+    returns[-24:-2, 1:] = np.nan
+    returns[-2:] += 3
+    with pytest.raises(NotEnoughData):
+        coupling_jump(returns)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from contextlib import asynccontextmanager, closing
 from types import SimpleNamespace
 
@@ -191,9 +192,29 @@ async def test_a_mute_holds_what_it_covers_and_its_end_sends_only_what_still_mat
         daemon.status.mutes = [Mute(to_datetime(START), signals=("coupling",), except_critical=True)]
         daemon.commit(alert("over"), alert("still"), alert("over", "resolved"), alert("before", "resolved"))
         daemon.commit(alert("grave", severity="critical"), replace(alert("other"), signal="crash"))
-        await until(lambda: daemon.status.delivery["desk"].sent == 3)
-        assert told(inbox)[1:] == [("grave", "firing"), ("other", "firing")]
+        await until(lambda: daemon.status.delivery["desk"].sent == 4)
+        assert told(inbox)[1:] == [("grave", "firing"), ("other", "firing"), ("before", "resolved")]
         assert daemon.status.delivery["desk"].pending == 0
         daemon.status.mutes = []
         await until(lambda: len(inbox.taken) == 5)
-    assert told(inbox)[3:] == [("still", "firing"), ("before", "resolved")]
+    assert told(inbox)[4:] == [("still", "firing")]
+
+
+@pytest.mark.parametrize("away", ["muted", "down"])
+async def test_whoever_heard_the_start_of_an_event_hears_how_it_ended(tmp_path, away):
+    chain = [
+        replace(alert("a", "resolved", summary="Replaced."), reasons={"replaced_by": "b"}),
+        alert("b", severity="critical", summary="Down 37%."),
+        alert("b", "resolved", "critical", summary="It stands at -30%."),
+    ]
+    async with open_inbox() as chat:
+        apprise = {"kind": "apprise", "url": chat.url.replace("http", "json")}
+        async with delivering(tmp_path, chat=apprise) as daemon:
+            daemon.commit(alert("a"))
+            await until(lambda: daemon.status.delivery["chat"].sent)
+            daemon.status.mutes = [Mute(to_datetime(START))] * (away == "muted")
+            daemon.commit(*chain, live=away == "muted")
+            await until(lambda: "b" not in [each.id for each in daemon.store.alerts.outbox.due("chat", [])])
+            daemon.status.mutes = []
+            await until(lambda: daemon.status.delivery["chat"].sent == 2)
+    assert re.match(r"Replaced\. At .*: Down 37%\. At .*: It stands at -30%\.", chat.taken[1]["message"])

@@ -94,6 +94,41 @@ def test_a_bad_tick_or_a_split_raises_no_market_notice(size, factor, lasting):
     assert pages(panel) == []
 
 
+@pytest.mark.parametrize(("size", "spoilt"), [(5, 2), (9, 2), (20, 5), (20, 9)])
+@pytest.mark.parametrize("lasting", [1, 60])
+def test_nor_do_several_at_once(size, spoilt, lasting):
+    panel = prices(calm(860, size) / 2)
+    panel.closes[EVENT : EVENT + lasting, :spoilt] /= 10
+    assert pages(panel) == []
+
+
+@pytest.mark.parametrize("filled", [False, True])
+@pytest.mark.parametrize("size", [2, 20])
+def test_a_long_hole_in_nearly_all_prices_hides_no_later_crash(size, filled):
+    panel = prices(sliding(0.3, 10, calm(830, size) / 2))
+    panel.closes[500:540, 1:] = panel.closes[499, 1:] if filled else np.nan
+    notices = pages(panel)
+    assert min(map(delay, notices)) > 0
+    assert of("crash", notices)[-1].severity == "critical"
+
+
+@pytest.mark.parametrize(("left", "stale"), [(0.7, True), (0.25, False)])
+def test_a_fall_behind_a_frozen_feed_or_too_deep_for_one_coin_is_still_a_fall(left, stale):
+    panel = prices(calm(830) / 10, USDC=1 + 1e-4 * (np.arange(831) % 2))
+    panel.closes[EVENT:, :20] *= left
+    panel.closes[EVENT - 12 : EVENT, :20] = panel.closes[EVENT - 13, :20] if stale else np.nan
+    assert of("crash", pages(panel))[0].reasons["move"] == pytest.approx(left - 1, abs=0.02)
+
+
+@pytest.mark.parametrize(("wait", "severities"), [(10, []), (45, ["warning"])])
+def test_a_dip_after_a_rebound_is_no_follow_up_and_a_later_one_is_judged_by_its_own_size(wait, severities):
+    returns = calm(900) * np.where(np.arange(900)[:, np.newaxis] > EVENT - 100, 0.02, 1)
+    returns[[EVENT, EVENT + 5, EVENT + 5 + wait]] += np.log([[0.5], [1.3], [0.85]])
+    first, *later = of("crash", pages(prices(returns)))
+    assert (first.severity, [alert.severity for alert in later]) == ("critical", severities)
+    assert [alert.reasons["move"] for alert in later] == pytest.approx([-0.15] * len(later), abs=0.01)
+
+
 def test_a_restart_within_a_crash_changes_nothing():
     panel, settings = prices(sliding(0.45, 30, calm(960))), monitor_settings(**COUPLING)
     first, second = (Monitor("test", settings, panel.assets) for _ in range(2))
@@ -144,3 +179,8 @@ def test_the_quotes_lost_peg_is_a_notice_that_grows_with_the_gap_though_another_
 )
 def test_one_coins_own_trouble_or_bad_tick_is_not_the_quotes(references, fired):
     assert bool(peg_alerts(**references)) == fired
+
+
+def test_a_peg_that_stays_lost_stays_firing():
+    closes = np.where(np.arange(401) < 100, 1.0, 1.08)
+    assert [alert.state for alert in of("peg", alerts_of(prices(calm(400, 3), USDC=closes, DAI=closes)))] == ["firing"]

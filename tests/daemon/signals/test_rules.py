@@ -118,3 +118,11 @@ def test_check_refuses_a_rule_that_could_never_fire(tmp_path):
         "[monitors.a]\nengines = ['coupling']\nrules.mine = { column = 'kendall_tree_length', above = 1 }"
     )
     assert "no column 'kendall_tree_length'" in refusal("check", "--offline", "--config", config)
+
+
+def test_an_outage_is_no_part_of_how_long_a_rule_has_been_met():
+    panel = simulated_panel(220, 5)
+    panel.closes[172:183] = np.nan
+    rows, replay = replayed(panel, **BOOK, rules={"mine": {"column": "market_index", "above": 0, "lasting": "12h"}})
+    read = [time for time, row in rows if "market_index" in row]
+    assert from_datetime(of_rules(replay.alerts)[0].time) == read[11] + HOUR > read[0] + 12 * HOUR

@@ -8,10 +8,12 @@ import pytest
 from lockstep.monitor.monitor import Monitor
 from lockstep.settings.signals import budget_interval
 from lockstep.snapshot.record import to_json
-from lockstep.times import DAY, YEAR, from_datetime
+from lockstep.times import DAY, MINUTE, YEAR, from_datetime
 from lockstep_core.shifts.planting import feedback_loop
 from tests.support.markets import START, monitor_settings, panel_of
 from tests.support.signals import COUPLING, EVENT, alerts_of, calm, delay, pages, prices, with_jump
+
+NO_CRASH = {"crash": {"enabled": False}}
 
 
 def test_a_jump_fires_with_its_reasons_and_resolves_under_one_id():
@@ -48,7 +50,7 @@ def test_it_names_those_that_joined():
 def test_a_volatility_step_fires_stress_and_neither_it_nor_its_end_fires_coupling():
     returns = calm()
     returns[EVENT : EVENT + 72] *= 4
-    first, *rest = pages(prices(returns), signals={"crash": {"enabled": False}})
+    first, *rest = pages(prices(returns), signals=NO_CRASH)
     assert {alert.signal for alert in (first, *rest)} == {"stress"}
     assert 0 < delay(first) <= 24
     assert first.reasons["before"] == pytest.approx(0.007 * (21 / 20 * 8_760) ** 0.5, rel=0.1)
@@ -58,8 +60,26 @@ def test_a_volatility_step_fires_stress_and_neither_it_nor_its_end_fires_couplin
 def test_the_severity_of_stress_follows_its_size(times, severity):
     returns = calm(830)
     returns[EVENT : EVENT + 6] += 0.007 * times * np.array([[1, -1, 1, -1, 1, -1]]).T
-    alerts = pages(prices(returns), signals={"crash": {"enabled": False}})
+    alerts = pages(prices(returns), signals=NO_CRASH)
     assert [alert.severity for alert in alerts if alert.signal == "stress"][-1] == severity
+
+
+def test_stress_speaks_again_when_it_has_doubled():
+    returns = calm(840)
+    for start, size in ((EVENT, 0.07), (EVENT + 12, 0.25)):
+        returns[start : start + 6] += size * np.array([[1, -1, 1, -1, 1, -1]]).T
+    alerts = [alert for alert in pages(prices(returns), signals=NO_CRASH) if alert.signal == "stress"]
+    first, second = [alert for alert in alerts if alert.severity == "critical"]
+    assert second.reasons["score"] > first.reasons["score"] + np.log(2)
+
+
+def test_stress_in_small_moves_is_never_critical():
+    returns = calm(840) / 20
+    returns[EVENT : EVENT + 16] += 0.0035 * np.array([[1, -1] * 8]).T
+    monitor = Monitor("test", monitor_settings(**COUPLING, bar="1m"), (panel := prices(returns)).assets)
+    steps = [monitor.step(bar) for bar in panel_of(panel.closes, panel.assets, MINUTE)]
+    assert max(step.readings.get("stress_score", 0) for step in steps) > np.log(8)
+    assert {alert.severity for step in steps for alert in step.alerts if alert.signal == "stress"} == {"warning"}
 
 
 def test_the_books_alarm_does_not_hide_the_markets_and_each_resolves_against_its_own_past():
@@ -207,7 +227,7 @@ def test_a_smaller_budget_raises_the_threshold():
 def test_on_daily_bars_the_default_budget_still_gives_a_real_threshold():
     panel = panel_of(prices(calm(1_500)).closes, bar=DAY)
     panel.closes[1_200:] = panel.closes[1_200] * (panel.closes[1_200:] / panel.closes[1_200]) ** 4
-    first = pages(panel, bar="1d", signals={"crash": {"enabled": False}})[0]
+    first = pages(panel, bar="1d", signals=NO_CRASH)[0]
     assert (first.signal, first.reasons["budget"]) == ("stress", "1 in 500 bars")
     assert 1_200 < (from_datetime(first.time) - START) // DAY < 1_225
 

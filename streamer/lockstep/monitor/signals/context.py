@@ -16,7 +16,7 @@ def data_state(roster: Roster, span: int) -> dict[str, Any]:
     recent = roster.returns(span)
     return {
         "assets_measured": len(roster.assets),
-        "assets_excluded": len(roster.excluded),
+        "assets_excluded": len(roster.excluded.keys() - set(roster.assets)),
         "unknown_share": int(np.isnan(recent).sum()) / max(recent.size, 1),
         "zero_share": int((recent == 0).sum()) / max(recent.size, 1),
         "bars_skipped": max(round((times[-1] - times[0]) / market.settings.bar) - len(times) + 1, 0),

@@ -38,7 +38,7 @@ class CouplingDetector(Detector):
     signal = "coupling"
 
     def __init__(self, basket: Basket, thread: Thread) -> None:
-        super().__init__(basket.roster, _ALARMS, thread)
+        super().__init__(basket, _ALARMS, thread)
         self._basket = basket
         self._day = 48 if self.market.settings.bar <= _LONGEST_MINUTE_BAR else 24
 

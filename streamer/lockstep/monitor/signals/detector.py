@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from lockstep.monitor.basket import WINDOW
+from lockstep.monitor.basket import WINDOW, Basket
 from lockstep.monitor.members import Roster
 from lockstep.monitor.signals.alerter import AlarmKind, Alerter, Evidence, hold_of
 from lockstep.monitor.signals.context import data_state
@@ -37,16 +37,25 @@ def budget_of(settings: DetectorSettings, bar: int, key: str = "up") -> Budget:
 
 class Detector(Alerter):
     def __init__(
-        self, roster: Roster, alarms: dict[str, AlarmKind], thread: Thread | None = None, reference: int = WINDOW
+        self,
+        of: Roster | Basket,
+        alarms: dict[str, AlarmKind],
+        thread: Thread | None = None,
+        reference: int = WINDOW,
     ) -> None:
-        market = roster.fitness.market
+        self._members = of
+        market = self.roster.fitness.market
         settings: DetectorSettings = getattr(market.settings.signals, self.signal)
         super().__init__(market, alarms, hold_of(settings, market.settings.bar), thread)
         market.remember(reference)
-        self.roster, self.warm_up = roster, reference + _CALIBRATION_BARS
+        self.warm_up = reference + _CALIBRATION_BARS
         self.budgets = {key: budget_of(settings, market.settings.bar, key) for key in alarms}
         self._references = References(market)
         self._levels: dict[str, Histogram] = {}
+
+    @property
+    def roster(self) -> Roster:
+        return self._members.roster if isinstance(self._members, Basket) else self._members
 
     @abstractmethod
     def tail(self, key: str) -> Tail:

@@ -46,7 +46,9 @@ class PegAlerter(Alerter):
         return self._settings.limit
 
     def read(self, step: Step) -> dict[str, Evidence]:
-        earlier, latest = self._references.prices(2)[[0, -1]]
+        # A peg that stays lost would in time disqualify its witnesses.
+        episode = self.watches["up"].episode
+        earlier, latest = self._references.prices(2, episode.topics[0] if episode else ())[[0, -1]]
         if not (known := np.count_nonzero(latest > 0)):
             raise NotEnoughData("needs a price of a dollar stablecoin that has kept to its peg")
         gap = shared_gap(latest)
@@ -54,8 +56,9 @@ class PegAlerter(Alerter):
         confirmed = known > 1 or min(gap, shared_gap(earlier)) > self._settings.limit
         score = abs(gap) if confirmed else max(min(gap, shared_gap(earlier)), 0.0)
         shift, severity = Shift(score, 1, 0.0, abs(gap)), _severity(score)
-        explain = partial(self._explain, gap, self._references.named(latest))
-        return {"up": Evidence(shift, "the stablecoins' distance from par", explain, severity)}
+        prices = self._references.named(latest)
+        explain = partial(self._explain, gap, prices)
+        return {"up": Evidence(shift, "the stablecoins' distance from par", explain, severity, tuple(prices))}
 
     def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
         return super().outdoes(key, episode, evidence) or evidence.shift.score > _WIDER * max(

@@ -1,5 +1,7 @@
 """The dollar stablecoins by which to tell that the quote currency has left its peg."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from lockstep.assets.kinds import Kind
@@ -18,10 +20,11 @@ class References:
         self._columns = [at for at, asset in enumerate(market.assets) if asset in pegged]
         self.candidates = [market.assets[at] for at in self._columns]
 
-    def prices(self, bars: int) -> Floats:
-        """The candidates' last closes, and NaN for those that are no reference."""
+    def prices(self, bars: int, trusted: Collection[str] = ()) -> Floats:
+        """The candidates' last closes, and NaN for those that are neither a reference nor `trusted` to be one."""
         closes = self._market.closes.last(_PAR_BARS).take(self._columns, axis=1)
         at_par = 2 * np.count_nonzero(np.abs(closes - 1) < _AT_PAR, axis=0) > np.count_nonzero(closes > 0, axis=0)
+        at_par |= np.array([asset in trusted for asset in self.candidates], bool)
         return np.where(at_par & (closes[-bars:] > 0), closes[-bars:], np.nan)
 
     def named(self, prices: Floats) -> dict[str, float]:

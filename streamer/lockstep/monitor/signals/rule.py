@@ -36,14 +36,14 @@ class RuleAlerter(Alerter):
         self._source = columns_of(measures).get(rule.column)
         if self._source and rule.column in self._source.checkpoint_columns:
             self.every = CHECKPOINT_EVERY
-        self._since: int | None = None
-        """The open of the first bar of the present run of readings that meet the rule."""
+        self._met_for = 0
+        """The time covered by the present run of readings that meet the rule. An outage adds nothing."""
 
     def threshold(self, key: str) -> float:
         return self._limit
 
     def read(self, step: Step) -> dict[str, Evidence]:
-        column, since, self._since = self._rule.column, self._since, None
+        column, met_for, self._met_for = self._rule.column, self._met_for, 0
         if self._source is None:
             raise NotEnoughData(f"no engine that is running gives the column {column}")
         # A column that depends on the window alone is otherwise not read while catching up.
@@ -52,16 +52,14 @@ class RuleAlerter(Alerter):
             raise NotEnoughData(f"the column {column} has no value now")
         step.readings[column] = value
         if value > self._limit if self._side == "above" else value < self._limit:
-            self._since = self.market.time if since is None else since
+            self._met_for = met_for + self.every * max(self.market.end - self.market.time, 1)
         evidence = Evidence(
             Shift(value, 1, self._limit, value), column, partial(self._explain, value), self._rule.severity
         )
         return dict.fromkeys(self.alarms, evidence)
 
     def passes(self, key: str, evidence: Evidence) -> bool:
-        if self._since is None:
-            return False
-        return self.watches[key].alarm.active or self.market.end - self._since >= (self._rule.lasting or 0)
+        return self._met_for > 0 and (self.watches[key].alarm.active or self._met_for >= (self._rule.lasting or 0))
 
     def _explain(self, value: float) -> Explanation:
         market, rule = self.market, self._rule
@@ -79,10 +77,10 @@ class RuleAlerter(Alerter):
         return [self._rule.column, self._side, self._limit]
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"terms": self._terms(), "since": self._since}
+        return super().state() | {"terms": self._terms(), "met_for": self._met_for}
 
     def restore(self, state: Any) -> None:
         # An edited rule is a new one.
         if state["terms"] == self._terms():
             super().restore(state)
-            self._since = state["since"]
+            self._met_for = state["met_for"]

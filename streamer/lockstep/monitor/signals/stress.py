@@ -32,8 +32,8 @@ _LEVELS = {MINUTE: 0.85, HOUR: 1.3}
 _SLOPE = 0.35
 # A book of stablecoins is judged as if it had this yearly volatility, or a few ticks would be a storm.
 _CALMEST_BOOK = 0.03
-# Eight times the usual volatility over 6 bars, or as rare a rise over more.
-_CRITICAL = math.log(8)
+# Eight times the usual volatility over 6 bars, or as rare a rise over more, in moves that come to half a crash.
+_CRITICAL, _CRITICAL_MOVES = math.log(8), 0.5
 
 
 class StressDetector(Detector):
@@ -47,7 +47,7 @@ class StressDetector(Detector):
         alarms = {"up": AlarmKind("Volatility has stopped rising", "stress")}
         if settings.holdings:
             alarms[BOOK] = AlarmKind("The book's volatility has stopped rising", "book_stress", subject=BOOK)
-        super().__init__(basket.roster, alarms, thread, self._reference)
+        super().__init__(basket, alarms, thread, self._reference)
 
     def tail(self, key: str) -> Tail:
         return self._tail
@@ -64,7 +64,8 @@ class StressDetector(Detector):
         return "info" if key != BOOK and told >= GRAVITY[evidence.severity] else evidence.severity
 
     def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
-        return super().outdoes(key, episode, evidence) and self.severity(key, evidence) != "info"
+        doubled = episode.reported > 0 and evidence.shift.score >= episode.reported + math.log(2)
+        return (doubled or super().outdoes(key, episode, evidence)) and self.severity(key, evidence) != "info"
 
     def read(self, step: Step) -> dict[str, Evidence]:
         require_bars(self.roster, min(self._reference, WINDOW))
@@ -74,17 +75,24 @@ class StressDetector(Detector):
                 book = holdings_of(self.market, self._reference)
                 shift = self._shift(held_returns(book.returns) @ book.weights)
                 shift = shift._replace(score=shift.score - max(math.log(_CALMEST_BOOK / shift.before), 0.0))
-                found[BOOK] = _evidence(BOOK, shift, partial(self._explain_book, shift, book))
+                found[BOOK] = self._evidence(BOOK, shift, partial(self._explain_book, shift, book))
         if len(self.roster.assets) >= 2 or not found:
             require_assets(self.roster)
             shift = self._shift(market_moves(self._basket.returns(self._reference)))
-            found["up"] = _evidence(MARKET, shift, partial(self._explain_market, shift))
+            found["up"] = self._evidence(MARKET, shift, partial(self._explain_market, shift))
         return found
 
     def _shift(self, moves: Floats) -> Shift:
         score, span, before, now = volatility_jump(moves, (self._recent, 4 * self._recent))
         yearly = yearly_factor(self.market, self._reference)
         return Shift(score, span, before * yearly, now * yearly)
+
+    def _evidence(self, of: str, shift: Shift, explain: Callable[[], Explanation]) -> Evidence:
+        critical = shift.score >= _CRITICAL and (
+            shift.now / yearly_factor(self.market, self._reference) * math.sqrt(shift.span)
+            >= _CRITICAL_MOVES * self._basket.grave_size()
+        )
+        return Evidence(shift, f"the {of}'s yearly volatility", explain, "critical" if critical else "warning")
 
     def _opening(self, name: str, shift: Shift, move: float) -> str:
         return (
@@ -108,8 +116,3 @@ class StressDetector(Detector):
         summary = f"{self._opening('the book', shift, move)}{whole}."
         moves = moves_of(self.market, shift.span, named)
         return Explanation(summary, moves, {"of": BOOK, "move": move, "assets": named})
-
-
-def _evidence(of: str, shift: Shift, explain: Callable[[], Explanation]) -> Evidence:
-    severity: Severity = "critical" if shift.score >= _CRITICAL else "warning"
-    return Evidence(shift, f"the {of}'s yearly volatility", explain, severity)

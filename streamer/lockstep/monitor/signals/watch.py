@@ -14,7 +14,7 @@ class Episode(msgspec.Struct):
     before: float
     """The level before the alarm began."""
     topics: list[list[str]] = msgspec.field(name="subjects")
-    """The loops that the alarm has named, the present one last."""
+    """What each of the alarm's alerts has been about, such as a loop's assets, the present one last."""
     peak: float
     """The highest score since the alarm began."""
     reported: float = 0.0

@@ -14,7 +14,7 @@ class ForecastMeasure(Measure):
     columns = tuple(_FIELDS)
 
     def __init__(self, basket: Basket) -> None:
-        self._roster = basket.roster
+        self._roster = basket.fit
         self._sliding = RosterEngine(self._roster, lambda size: CorrelationForecaster(size, self._roster.window))
 
     def advance(self, step: Step) -> None:
