@@ -35,6 +35,11 @@ class CouplingJump:
     scaled: Floats
     """The last day and the week before it, each column at unit deviation."""
 
+    @property
+    def size(self) -> int:
+        """The assets that were counted."""
+        return int(np.count_nonzero(~np.isnan(self.scaled[-self.up.span :]).all(axis=0)))
+
     def joiners(self) -> Floats:
         """How much each asset's correlation with the rest has risen."""
         return _with_the_rest(self.scaled[-self.up.span :]) - _with_the_rest(self.scaled[: -self.up.span])

@@ -34,6 +34,10 @@ _ALARMS = {
 }
 
 
+def _stretch(size: int) -> float:
+    return 1 + _FEW_ASSETS * (1 / min(max(size, 2), 20) - 1 / 20)
+
+
 class CouplingDetector(Detector):
     signal = "coupling"
 
@@ -43,17 +47,19 @@ class CouplingDetector(Detector):
         self._day = 48 if self.market.settings.bar <= _LONGEST_MINUTE_BAR else 24
 
     def tail(self, key: str) -> Tail:
-        tail, size = TAILS[self._day][key], min(max(len(self.roster.assets), 2), 20)
-        stretch = 1 + _FEW_ASSETS * (1 / size - 1 / 20)
+        tail, stretch = TAILS[self._day][key], _stretch(len(self.roster.assets))
         return Tail(stretch * tail.level, stretch * tail.slope, tail.aim, tail.excess)
 
     def read(self, step: Step) -> dict[str, Evidence]:
         require_assets(self.roster)
         require_bars(self.roster, _LEAST_BARS)
         jump = coupling_jump(self._basket.returns(), self._day)
+        # The threshold is for all the members, and holes may have left fewer.
+        share = _stretch(len(self.roster.assets)) / _stretch(jump.size)
+        up, down = (shift._replace(score=share * shift.score) for shift in (jump.up, jump.down))
         return {
-            "up": Evidence(jump.up, "mean correlation", partial(self._explain, jump, rising=True)),
-            "down": Evidence(jump.down, "mean correlation", partial(self._explain, jump, rising=False), "info"),
+            "up": Evidence(up, "mean correlation", partial(self._explain, jump, rising=True)),
+            "down": Evidence(down, "mean correlation", partial(self._explain, jump, rising=False), "info"),
         }
 
     def _explain(self, jump: CouplingJump, rising: bool) -> Explanation:
