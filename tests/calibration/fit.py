@@ -15,7 +15,7 @@ from lockstep_core.coupling import forecast
 from lockstep_core.shifts.coupling_jump import coupling_jump
 from lockstep_core.shifts.fall import MarketPath, equal_weighted
 from lockstep_core.shifts.hindsight import WARM_UP, Hindsight, runs_of
-from lockstep_core.shifts.volatility_jump import usual_move
+from lockstep_core.shifts.volatility_jump import market_moves, usual_move
 from tests.support.markets import monitor_settings
 from tests.support.years import year_panel
 
@@ -48,7 +48,7 @@ def series_of(year):
         engine.update(returns[bar])
         fall, _, slowness = MarketPath(index[: bar + 2], ()).decline(96, 48)
         window = returns[bar - 719 : bar + 1]
-        calm = min(usual_move(window) / basket.CRASH_SIZES[HOUR][1], 1)
+        calm = min(usual_move(market_moves(window)) / basket.CRASH_SIZES[HOUR][1], 1)
         rows.append([*engine.inputs(), coupling_jump(window).up.score, fall / slowness / calm])
     table = np.array(rows)
     return table[:, :-2], Hindsight(whole).next_days[WARM_UP:], table[:, -2], table[:, -1]

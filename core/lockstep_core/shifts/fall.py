@@ -61,7 +61,7 @@ def market_path(returns: Floats, reach: float) -> MarketPath:
 
 def _strays(paths: Floats, reach: float) -> NDArray[np.intp]:
     bars, size = paths.shape
-    if 2 * np.abs(paths).max() < reach:
+    if (paths.max(axis=1) - paths.min(axis=1)).max() <= reach:
         return np.empty(0, np.intp)
     # Of two middle paths the calmer is taken, which tells even one of two assets from the other.
     median = np.median(np.hstack([paths, np.zeros((bars, 1 - size % 2))]), axis=1, keepdims=True)

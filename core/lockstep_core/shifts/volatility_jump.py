@@ -30,9 +30,9 @@ def market_moves(returns: Floats) -> Floats:
     return known_means(cleaned)
 
 
-def usual_move(returns: Floats) -> float | None:
+def usual_move(moves: Floats) -> float | None:
     """The median size of the market's moves, which a past storm hardly raises. None if it has not moved."""
-    sizes = np.abs(market_moves(returns))
+    sizes = np.abs(moves)
     sizes = sizes[sizes > 0]
     return float(np.partition(sizes, len(sizes) // 2)[len(sizes) // 2]) if len(sizes) else None
 

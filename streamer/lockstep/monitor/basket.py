@@ -1,9 +1,9 @@
 """The market as the signals see it: the largest fit assets, in equal parts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from lockstep.times import DAY, HOUR, MINUTE
 from lockstep_core.arrays import Floats
 from lockstep_core.cleaning import splits_in
 from lockstep_core.shifts.fall import MarketPath, market_path
-from lockstep_core.shifts.volatility_jump import usual_move
+from lockstep_core.shifts.volatility_jump import market_moves, usual_move
 
 WINDOW = 720
 """Bars over which the signals' assets must be fit, and on which their shipped tails were measured."""
@@ -24,6 +24,8 @@ CRASH_SIZES = {MINUTE: (0.055, 0.00045), HOUR: (0.127, 0.0032), DAY: (0.36, 0.01
 _LEAST_TO_SCALE = 240
 # An asset strays if it parts from the rest by this many crashes.
 _STRAY = 4.5
+
+Result = TypeVar("Result")
 
 
 class Orientation(NamedTuple):
@@ -54,7 +56,8 @@ class Basket:
         logs = np.log([(bar, *sizes) for bar, sizes in CRASH_SIZES.items()])
         bar = math.log(self.market.settings.bar)
         self._largest_crash, self._calm = (math.exp(np.interp(bar, logs[:, 0], logs[:, at])) for at in (1, 2))
-        self._sized: tuple[int, float] | None = None
+        self._known: dict[Hashable, Any] = {}
+        self._known_at = -1
 
     @property
     def roster(self) -> Roster:
@@ -69,24 +72,28 @@ class Basket:
         currency = self.orientation.currency
         return f"the basket of currencies against {currency}" if currency else "the market"
 
-    def returns(self, count: int | None = None) -> Floats:
-        """Splits are unknown."""
-        returns = self._oriented(count)
-        returns[splits_in(returns)] = np.nan
-        return returns
+    def returns(self, count: int = WINDOW) -> Floats:
+        """Splits are unknown. The array is shared, and must not be changed."""
 
-    def _oriented(self, count: int | None) -> Floats:
-        returns, (currency, signs) = self.roster.returns(count), self.orientation
-        return returns * signs if currency else returns
+        def without_splits() -> Floats:
+            returns = self._oriented(count)
+            returns[splits_in(returns)] = np.nan
+            return returns
+
+        return self._once(("returns", count), without_splits)
+
+    def moves(self, count: int = WINDOW) -> Floats:
+        return self._once(("moves", count), lambda: market_moves(self.returns(count)))
 
     def crash_size(self) -> float:
         """The fall that counts as a crash. It shrinks for a calm market, and never grows: crashes come in runs."""
-        if self.roster.bars < _LEAST_TO_SCALE or len(self.roster.assets) < 2:
-            return self._largest_crash
-        if self._sized is None or self._sized[0] != self.market.count:
-            usual = usual_move(self.returns()) or self._calm
-            self._sized = self.market.count, self._largest_crash * min(usual / self._calm, 1.0)
-        return self._sized[1]
+
+        def size() -> float:
+            scaled = self.roster.bars >= _LEAST_TO_SCALE and len(self.roster.assets) >= 2
+            usual = usual_move(self.moves()) if scaled else None
+            return self._largest_crash * min(usual / self._calm if usual else 1.0, 1.0)
+
+        return self._once("crash size", size)
 
     def grave_size(self) -> float:
         """What severity is measured in. It shrinks less, as a loss is as large however calm the market had been."""
@@ -100,3 +107,14 @@ class Basket:
         """A sentence to follow a figure from the path, or nothing."""
         names = [self.roster.assets[at] for at in path.strays]
         return f" That leaves out {', '.join(names)}, far from the rest." if names else ""
+
+    def _oriented(self, count: int) -> Floats:
+        returns, (currency, signs) = self.roster.returns(count), self.orientation
+        return returns * signs if currency else returns
+
+    def _once(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """Several signals ask for the same on each bar."""
+        if self._known_at != self.market.count:
+            self._known, self._known_at = {}, self.market.count
+        result: Result = self._known[key] if key in self._known else self._known.setdefault(key, work())
+        return result

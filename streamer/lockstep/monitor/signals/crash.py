@@ -71,11 +71,14 @@ class CrashDetector(Detector):
         if np.isnan(self.roster.returns(1)).all():
             raise NotEnoughData("needs a known return of the largest assets")
         self._path = self._basket.path(2 * self._quick)
-        decline, self._due = self._decline(self._bars_since(self._earliest)), False
-        episode = self.watches["up"].episode
+        episode, threshold, self._due = self.watches["up"].episode, super().threshold("up"), False
+        decline = self._decline(reach := self._bars_since(self._earliest))
+        if decline.fall <= threshold * decline.slowness:
+            # Or a slight, slow fall would show a higher threshold than a quick one has to pass.
+            decline = self._decline(min(reach, self._quick))
         if episode and self._origin:
             self._origin = self._origin[0], self._origin[1] + float(self._path.levels[-1] - self._path.levels[-2])
-            since, threshold = self._bars_since(episode.time), super().threshold("up")
+            since = self._bars_since(episode.time)
             further = -math.expm1(self._origin[1] - self._told) / self._basket.crash_size()
             anew = self._decline(min(since, self._quick)).fall > threshold
             self._due = further >= (_FURTHER_ANEW if anew else _FURTHER)

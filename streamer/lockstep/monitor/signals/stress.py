@@ -25,7 +25,7 @@ from lockstep_core.arrays import Floats
 from lockstep_core.coupling.book import held_returns
 from lockstep_core.shifts.budget import Tail
 from lockstep_core.shifts.shift import Shift
-from lockstep_core.shifts.volatility_jump import market_moves, volatility_jump
+from lockstep_core.shifts.volatility_jump import volatility_jump
 
 # The tail's level at these bar lengths: a burst is rarer in a thousand minutes than in a thousand hours.
 _LEVELS = {MINUTE: 0.85, HOUR: 1.3}
@@ -78,7 +78,7 @@ class StressDetector(Detector):
                 found[BOOK] = self._evidence(BOOK, shift, partial(self._explain_book, shift, book))
         if len(self.roster.assets) >= 2 or not found:
             require_assets(self.roster)
-            shift = self._shift(market_moves(self._basket.returns(self._reference)))
+            shift = self._shift(self._basket.moves(self._reference))
             found["up"] = self._evidence(MARKET, shift, partial(self._explain_market, shift))
         return found
 
