@@ -38,5 +38,5 @@ class RingBuffer:
         """The newest `count` rows (or all), oldest first: a read-only view that the next write outdates."""
         count = len(self) if count is None else min(count, len(self))
         view = self._rows[self._end - count : self._end]
-        view.flags.writeable = False
+        view.setflags(write=False)
         return view

@@ -61,7 +61,7 @@ class ReturnMaker:
         span, self._span = self._span, 0
         if span > length:
             # No trading was seen that could have taken a price so far, unless it took the whole market along.
-            shared = np.median(known) if len(known) >= 3 else 0.0
+            shared = _shared_by_nearly_all(known)
             returns[np.minimum(np.abs(returns), np.abs(returns - shared)) > np.log(BREAK_RATIO)] = np.nan
         stood_still, self._still = self._still >= STILL_FOR, (self._still + 1) * ((returns == 0) & priced)
         returns[stood_still] = np.nan
@@ -69,6 +69,13 @@ class ReturnMaker:
         started, self._started = self._started, True
         self.divisor = (span / length) ** 0.5
         return returns / self.divisor if started else None
+
+
+def _shared_by_nearly_all(returns: Floats) -> float:
+    if len(returns) < 3:
+        return 0.0
+    ordered, few = np.sort(returns), len(returns) // 5
+    return float(np.clip(0.0, ordered[few], ordered[-1 - few]))
 
 
 def _forget_changes_of_unit(returns: Floats) -> None:

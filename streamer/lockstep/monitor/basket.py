@@ -32,6 +32,7 @@ class Orientation(NamedTuple):
     """Exchange rates that share a currency are all turned to price the other one in it, or they would cancel."""
 
     currency: str | None
+    """None if nothing is turned."""
     signs: Floats
 
 
@@ -45,7 +46,8 @@ def orientation_of(assets: Sequence[str]) -> Orientation:
     if not rates or len(rates) != len(assets):
         return Orientation(None, np.ones(len(assets)))
     currency = min(set.intersection(*({pair.base, pair.quote} for pair in rates)), default=None)
-    return Orientation(currency, np.array([-1.0 if pair.base == currency else 1.0 for pair in rates]))
+    signs = np.array([-1.0 if pair.base == currency else 1.0 for pair in rates])
+    return Orientation(currency if signs.min() < 0 else None, signs)
 
 
 class Basket:

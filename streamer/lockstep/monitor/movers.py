@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from lockstep.bars.rule import BREAK_RATIO
+from lockstep.monitor.basket import WINDOW
 from lockstep.monitor.market import Market
 from lockstep_core.arrays import Floats
 
 RECENT_BARS = 24
 """The bars of the moves that an alert names, where it has no span of its own."""
 _MOST_NAMED = 5
+_YOUNG_FOR = 168
 
 
 def moves_of(market: Market, bars: int, assets: Sequence[str] | None = None) -> dict[str, float]:
@@ -23,9 +25,16 @@ def moves_of(market: Market, bars: int, assets: Sequence[str] | None = None) -> 
     logs = np.log(np.take_along_axis(np.where(closes > 0, closes, np.nan), latest, axis=0))
     breaks = np.isnan(market.returns.last(len(closes) - 1)) & (np.abs(np.diff(logs, axis=0)) > np.log(BREAK_RATIO))
     changes = np.where(breaks.any(axis=0), np.nan, np.expm1(logs[-1] - logs[0])).tolist()
+    moves = {asset: move for asset, move in zip(market.assets, changes, strict=True) if move == move}
+    return {asset: moves[asset] for asset in (_established(market) if assets is None else assets) if asset in moves}
+
+
+def _established(market: Market) -> list[str]:
+    """The prices, less those in their first days, which swing wildly for no reason of the market's."""
+    closes = market.closes.last(WINDOW)
+    listed = np.count_nonzero(closes[: -_YOUNG_FOR if len(closes) > _YOUNG_FOR else None] > 0, axis=0)
     levels = market.settings.members.levels
-    moves = {a: move for a, move in zip(market.assets, changes, strict=True) if move == move and a not in levels}
-    return moves if assets is None else {asset: moves[asset] for asset in assets if asset in moves}
+    return [asset for asset, old in zip(market.assets, listed, strict=True) if old and asset not in levels]
 
 
 def largest_moves(moves: dict[str, float], signs: dict[str, float] | None = None) -> dict[str, float]:
