@@ -38,9 +38,9 @@ def from_datetime(moment: datetime) -> int:
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(milliseconds=1)
 
 
-def format_minute(time: int) -> str:
+def format_minute(moment: datetime) -> str:
     """For a reader, as in 2021-05-19 13:00 UTC."""
-    return f"{to_datetime(time):%Y-%m-%d %H:%M} UTC"
+    return f"{moment:%Y-%m-%d %H:%M} UTC"
 
 
 def format_time(time: int) -> str:

@@ -65,16 +65,16 @@ class Courier:
         unheard = {alert.id for alert in due if alert.state == "firing"}
         # A program must learn that an alert is over, or it goes on paging for it.
         muted = {each.id for each in due if self._is_muted(each) and (each.id in unheard or self._receiver.is_a_chat)}
-        worth = []
+        coming, worth = unheard - muted, []
         for alert in due:
             successor = alert.reasons.get("replaced_by")
             # In a chat, "resolved" just before the graver notice that takes its place would mislead.
-            needless = self._receiver.is_a_chat and successor in unheard - muted
+            needless = self._receiver.is_a_chat and successor in coming
             if alert.state == "resolved" and (needless or alert.id in unheard & muted):
                 await asyncio.to_thread(self._outbox.mark_sent, self._receiver.name, alert)
             elif alert.id in muted:
                 continue
-            elif not successor or successor in unheard - muted:
+            elif not successor or successor in coming:
                 worth.append(alert)
             elif not (alert.monitor in self._monitors and self._monitors[alert.monitor].catching_up):
                 worth.append(await asyncio.to_thread(self._outbox.with_sequel, alert))

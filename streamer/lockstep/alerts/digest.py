@@ -8,7 +8,7 @@ from lockstep.snapshot.record import Record
 from lockstep.snapshot.signals import Alert
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.status.board import MonitorStatus
-from lockstep.times import DAY, format_minute, from_datetime, to_datetime
+from lockstep.times import DAY, format_minute, to_datetime
 from lockstep.wording import counted, moves_in_words, signed_percent, some_of
 
 # Chat services cut a long message short.
@@ -44,7 +44,7 @@ def _lines(status: MonitorStatus, since: int, fired: list[Alert]) -> Iterator[st
         yield f"{status.name}: {status.phase}, so no alert can fire. {status.problem or ''}".strip()
     notices = [alert for alert in fired if alert.severity != "info"]
     lesser = f" Lesser shifts, only recorded: {len(fired) - len(notices)}." if len(fired) > len(notices) else ""
-    yield f"Notices since {format_minute(since)}: {len(notices) or 'none'}.{lesser}"
+    yield f"Notices since {format_minute(to_datetime(since))}: {len(notices) or 'none'}.{lesser}"
     if len(notices) > _MOST_LISTED:
         yield f"The last {_MOST_LISTED}:"
     for alert in notices[-_MOST_LISTED:]:
@@ -56,7 +56,7 @@ def _lines(status: MonitorStatus, since: int, fired: list[Alert]) -> Iterator[st
 def _market(snapshot: Snapshot) -> Iterator[str]:
     if day := snapshot.day:
         without = f", without {some_of(day.left_out)}" if day.left_out else ""
-        yield f"Market {signed_percent(day.move)} since {format_minute(from_datetime(day.since))}{without}."
+        yield f"Market {signed_percent(day.move)} since {format_minute(day.since)}{without}."
         yield f"Largest moves: {moves_in_words(day.moves) or 'none'}."
     if outlook := snapshot.correlation_forecast:
         yield (

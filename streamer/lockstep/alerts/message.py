@@ -1,11 +1,10 @@
 """An alert in words."""
 
 import re
-from datetime import datetime
 from typing import Any
 
 from lockstep.snapshot.signals import MARKET, Alert
-from lockstep.times import format_minute, from_datetime
+from lockstep.times import format_minute
 from lockstep.wording import printable, sentence
 
 # Apprise escapes markup for each service, but chat services still act on mentions and Markdown links in plain text.
@@ -22,7 +21,8 @@ def details(alert: Alert) -> list[str]:
     """The lines that follow the summary."""
     reasons, lines = alert.reasons, []
     if earlier := alert.follows:
-        lines.append(f"Follows the {earlier.signal} {_KINDS[earlier.severity]} of {_when(earlier.time)}, {earlier.id}.")
+        kind, when = _KINDS[earlier.severity], format_minute(earlier.time)
+        lines.append(f"Follows the {earlier.signal} {kind} of {when}, {earlier.id}.")
     if (percentile := reasons.get("percentile")) is not None:
         share = "all" if percentile >= 100 else f"{int(percentile)}%"
         lines.append(f"{sentence(reasons.get('measure', 'that'))} is above {share} of this monitor's past readings.")
@@ -30,7 +30,7 @@ def details(alert: Alert) -> list[str]:
         lines.append(f"Most of all: {', '.join(reasons['assets'])}.")
     if data := reasons.get("data"):
         lines.append(_data(data))
-    lines.append(f"At {_when(alert.time)}. Alert {alert.id}.")
+    lines.append(f"At {format_minute(alert.time)}. Alert {alert.id}.")
     return [as_text(line) for line in lines]
 
 
@@ -40,10 +40,6 @@ def summary(alert: Alert) -> str:
 
 def body(alert: Alert) -> str:
     return "\n".join([summary(alert), *details(alert), alert.link])
-
-
-def _when(time: datetime) -> str:
-    return format_minute(from_datetime(time))
 
 
 def _state(alert: Alert) -> str:

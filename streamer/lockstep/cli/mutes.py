@@ -61,5 +61,6 @@ def _end(text: str, now: int) -> int:
     if end is None:
         raise UserError(f"{text!r} is neither a duration, such as 2h, nor a time, such as 2027-01-05T08:00.")
     if not now < end <= now + _MOST_DAYS * DAY:
-        raise UserError(f"A mute must end within the next {_MOST_DAYS} days. It is now {format_minute(now)}.")
+        present = format_minute(to_datetime(now))
+        raise UserError(f"A mute must end within the next {_MOST_DAYS} days. It is now {present}.")
     return end

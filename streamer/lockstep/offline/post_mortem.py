@@ -13,6 +13,7 @@ from lockstep.offline.replay import Replay, Row
 from lockstep.snapshot.record import to_json
 from lockstep.snapshot.signals import Alert
 from lockstep.snapshot.snapshot import Snapshot
+from lockstep.times import format_minute
 from lockstep.web.report import write_report
 
 
@@ -47,7 +48,7 @@ def conduct(
         take(row)
         _follow(courses, row)
     notes = job.notes + [
-        f"Already firing as the period opened, since {alert.time:%Y-%m-%d %H:%M} UTC: {alert.summary}"
+        f"Already firing as the period opened, since {format_minute(alert.time)}: {alert.summary}"
         for alert in replay.already_firing
     ]
     return PostMortem(replay.finish(), replay.before, replay.alerts, replay.moments, courses, notes)

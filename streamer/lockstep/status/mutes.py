@@ -26,7 +26,7 @@ class Mute(Record, frozen=True):
         what = f"{', '.join(self.signals)} notices" if self.signals else "all notices"
         whose = f" of {', '.join(self.monitors)}" if self.monitors else ""
         spared = ", except critical ones," if self.except_critical else ""
-        return f"Muted: {what}{whose}{spared} until {format_minute(from_datetime(self.until))}."
+        return f"Muted: {what}{whose}{spared} until {format_minute(self.until)}."
 
 
 def in_force(mutes: Iterable[Mute], now: int) -> list[Mute]:

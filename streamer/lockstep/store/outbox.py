@@ -10,6 +10,7 @@ import msgspec
 
 from lockstep.snapshot.signals import Alert
 from lockstep.store.database import Database
+from lockstep.times import format_minute
 
 SCHEMA = """
 CREATE TABLE outbox (
@@ -58,7 +59,7 @@ class Outbox:
             while successor := latest["resolved"].reasons.get("replaced_by") if "resolved" in latest else None:
                 rows = sql.execute("SELECT state, alert FROM alerts WHERE id = ?", (successor,))
                 latest = {state: msgspec.json.decode(alert, type=Alert) for state, alert in rows}
-        steps = [f"At {each.time:%Y-%m-%d %H:%M} UTC: {each.summary}" for _, each in sorted(latest.items())]
+        steps = [f"At {format_minute(each.time)}: {each.summary}" for _, each in sorted(latest.items())]
         return msgspec.structs.replace(replaced, summary=" ".join([replaced.summary, *steps]))
 
     def mark_sent(self, receiver: str, alert: Alert) -> None:

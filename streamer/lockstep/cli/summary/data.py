@@ -7,7 +7,7 @@ from rich.console import RenderableType
 
 from lockstep.cli.summary.layout import heading, table
 from lockstep.snapshot.snapshot import Snapshot
-from lockstep.times import SECOND, format_duration
+from lockstep.times import SECOND, format_duration, format_minute
 from lockstep.wording import counted, some_of
 
 _BIASING_ZERO_SHARE = 0.2
@@ -16,7 +16,7 @@ _BIASING_ZERO_SHARE = 0.2
 def describe(snapshot: Snapshot) -> Iterator[RenderableType]:
     bar = format_duration(round(snapshot.bar_seconds * SECOND))
     yield heading("Data")
-    last = f"{snapshot.time:%Y-%m-%d %H:%M} UTC"
+    last = format_minute(snapshot.time)
     yield f"{counted(len(snapshot.assets), 'asset')} over {counted(snapshot.bars, 'bar')} of {bar}, up to {last}."
     if snapshot.outages:
         yield f"Left out as outages: {counted(snapshot.outages, 'bar')}."

@@ -116,9 +116,9 @@ class CrashDetector(Detector):
 
     def _explain(self, fall: float, span: int) -> Explanation:
         market, high = self.market, self.market.close_before(span)
-        summary = f"{sentence(self._basket.name)} has fallen {fall:.1%} since {format_minute(high)}"
+        summary = f"{sentence(self._basket.name)} has fallen {fall:.1%} since {format_minute(to_datetime(high))}"
         if self._origin and self._origin[0] < high and (whole := -math.expm1(self._origin[1])) > 1.1 * fall:
-            summary += f", and {whole:.1%} since {format_minute(self._origin[0])}"
+            summary += f", and {whole:.1%} since {format_minute(to_datetime(self._origin[0]))}"
         signs = dict(zip(market.assets, -orientation_of(market.assets).signs, strict=True))
         fallers = largest_moves(moves_of(market, span), signs)
         reasons = {
@@ -133,7 +133,7 @@ class CrashDetector(Detector):
         if self._origin is None:
             return stopped
         began, level = self._origin
-        return f"{stopped} It stands at {signed_percent(math.expm1(level))} from {format_minute(began)}."
+        return f"{stopped} It stands at {signed_percent(math.expm1(level))} from {format_minute(to_datetime(began))}."
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"fall": [self._origin, self._told, self._earliest, self._slowness]}

@@ -61,9 +61,8 @@ class PegAlerter(Alerter):
         return {"up": Evidence(shift, "the stablecoins' distance from par", explain, severity, tuple(prices))}
 
     def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
-        return super().outdoes(key, episode, evidence) or evidence.shift.score > _WIDER * max(
-            episode.reported, _CRITICAL
-        )
+        wider = evidence.shift.score > _WIDER * max(episode.reported, _CRITICAL)
+        return wider or super().outdoes(key, episode, evidence)
 
     def _explain(self, gap: float, prices: dict[str, float]) -> Explanation:
         ordered = sorted(prices, key=lambda asset: (1 - prices[asset]) * gap)

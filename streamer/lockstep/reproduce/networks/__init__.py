@@ -8,6 +8,7 @@ from lockstep.reproduce.networks.figures import empirical_figures
 from lockstep.reproduce.networks.paper import NAMES
 from lockstep.reproduce.networks.simulation import simulation_study
 from lockstep.reproduce.study import Study
+from lockstep.times import format_minute
 
 
 def run(study: Study) -> None:
@@ -19,7 +20,7 @@ def run(study: Study) -> None:
             raise UserError(f"Cannot measure {name}: {trouble.reason}. Give a longer period or other assets.")
         networks = {title: snapshot.networks[key] for key, title in NAMES.items()}
         study.say(
-            f"{len(snapshot.assets):,} assets over {snapshot.bars:,} bars, up to {snapshot.time:%Y-%m-%d %H:%M} UTC. "
+            f"{len(snapshot.assets):,} assets over {snapshot.bars:,} bars, up to {format_minute(snapshot.time)}. "
             f"Size is {snapshot.size_basis}. Figures in brackets are the paper's, for its own 261 coins in 2021; "
             "\\*, \\*\\* and \\*\\*\\* mark p ≤ 0.05, 0.01 and 0.001."
         )
