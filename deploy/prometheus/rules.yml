@@ -52,6 +52,22 @@ groups:
           description: Every price quoted in it is off by as much. Lockstep's page gives the other stablecoins' prices.
           runbook: docs/alerts.md#peg
 
+      - alert: LockstepHolding
+        expr: lockstep:shift_severity{signal="holding"}
+        labels: *relayed
+        annotations:
+          summary: "{{ $labels.monitor }}: your position in {{ $labels.subject }} is in trouble"
+          description: It has gone far against you, or has no usable price. Lockstep's page gives the loss.
+          runbook: docs/alerts.md#holding
+
+      - alert: LockstepBookLoss
+        expr: lockstep:shift_severity{signal="loss"}
+        labels: *relayed
+        annotations:
+          summary: "{{ $labels.monitor }}: the book has had a large loss"
+          description: Check margin first. The Book dashboard gives the loss and the positions behind it.
+          runbook: docs/alerts.md#loss
+
       - alert: LockstepFeedbackLoop
         expr: lockstep:shift_severity{signal="cycles"}
         labels: *relayed
@@ -123,6 +139,15 @@ groups:
           summary: "{{ $labels.monitor }}: {{ $labels.engine }} has failed"
           description: Its metrics are withheld and the other engines carry on. The log has the cause.
           runbook: docs/operations.md#lockstepenginefailed
+
+      - alert: LockstepHoldingsFile
+        expr: lockstep_holdings_file_broken == 1
+        for: 2m
+        labels: { severity: warning, about: daemon }
+        annotations:
+          summary: "{{ $labels.monitor }}: the holdings file cannot be used"
+          description: The last good book is kept. `lockstep status` gives the cause.
+          runbook: docs/alerts.md#holdings_file
 
       - alert: LockstepDeliveryFailing
         expr: lockstep_delivery_pending > 0 and increase(lockstep_delivery_failures_total[30m]) > 0

@@ -3,6 +3,7 @@
 from lockstep.scorecard.card import found_and_delay
 from lockstep.scorecard.prices import ScoredPrices
 from lockstep.scorecard.real import judge
+from tests.calibration import holdings
 from tests.calibration.figures import SIGNALS, held_out, pooled
 from tests.calibration.fit import fit, shipped
 from tests.support.markets import monitor_settings
@@ -24,3 +25,6 @@ show("All four, each held out; rates for a year", cards)
 print("  planted jumps found, and the median delay", found_and_delay(sum(planted, ())), "of", len(sum(planted, ())))
 minutes = monitor_settings(bar="1m")
 show("Minutes; rates for a week", [judge(ScoredPrices(month_panel(m), minutes), SIGNALS) for m in MONTHS], 365 / 7)
+print("\nLong books of 20 coins")
+for year in YEARS:
+    print(" ", year, holdings.record(year))

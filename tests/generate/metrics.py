@@ -9,7 +9,7 @@ INTRO = """# Metrics
 
 Every metric on `/metrics` carries the label `monitor`. A number that is not known is absent, never NaN. Market metrics
 disappear once the newest bar's open is more than three bars and 30 seconds old; health and feed metrics stay.
-The label `subject` is `book`, the quote currency or a rule's name, and is absent for the market.
+The label `subject` is `book`, a holding, the quote currency or a rule's name, and is absent for the market.
 """
 
 

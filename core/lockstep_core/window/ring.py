@@ -25,14 +25,22 @@ class RingBuffer:
     def __len__(self) -> int:
         return min(self._end, self.capacity)
 
+    def append(self, row: Floats | float) -> None:
+        self._make_room(1)
+        self._rows[self._end] = row
+        self._end += 1
+
     def extend(self, rows: Floats) -> None:
         rows = rows[-self.capacity :]
-        if self._end + len(rows) > len(self._rows):
-            kept = self.last(self.capacity - len(rows))
-            self._rows[: len(kept)] = kept
-            self._end = len(kept)
+        self._make_room(len(rows))
         self._rows[self._end : self._end + len(rows)] = rows
         self._end += len(rows)
+
+    def _make_room(self, count: int) -> None:
+        if self._end + count > len(self._rows):
+            kept = self.last(self.capacity - count)
+            self._rows[: len(kept)] = kept
+            self._end = len(kept)
 
     def last(self, count: int | None = None) -> Floats:
         """The newest `count` rows (or all), oldest first: a read-only view that the next write outdates."""

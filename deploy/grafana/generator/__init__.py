@@ -4,13 +4,13 @@ import json
 
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
-from deploy.grafana.generator import health, networks, overview, volatility
+from deploy.grafana.generator import book, health, networks, overview, volatility
 
 
 def dashboard_files() -> dict[str, str]:
     """Each dashboard's JSON, by its path in the project."""
     files = {}
-    for module in (overview, networks, volatility, health):
+    for module in (overview, book, networks, volatility, health):
         model = json.loads(JSONEncoder().encode(module.build()))
         for number, panel in enumerate(model["panels"], start=1):
             panel["id"] = number

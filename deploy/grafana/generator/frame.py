@@ -28,7 +28,7 @@ def board(
         .datasource(DATASOURCE)
         .enable(True)
         .icon_color("orange")
-        .expr(past("shift_active", 'direction="up", signal!~"ica_coupling|cycles"', by="signal") + " == 1")
+        .expr(past("shift_active", 'direction="up", signal!~"ica_coupling|cycles|holding"', by="signal") + " == 1")
         .title_format("{{signal}} alert")
         .tag_keys("signal")
     )

@@ -4,7 +4,7 @@ from grafana_foundation_sdk.builders import stat, timeseries
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from deploy.grafana.generator.frame import board
-from deploy.grafana.generator.panels import bars, chart, number, state
+from deploy.grafana.generator.panels import chart, number, state
 from deploy.grafana.generator.queries import now, past, selector
 
 _INDEX = "market_coupling_index"
@@ -84,27 +84,6 @@ def build() -> Dashboard:
                 _score("Coupling signal", "coupling"),
                 _score("Stress signal", "stress"),
                 _score("Feedback loop signal", "cycles"),
-            ],
-            "Your book (needs holdings in the config)": [
-                chart(
-                    "Volatility and drawdown",
-                    "The holdings' yearly volatility, and their fall from the window's high.",
-                    {"volatility": past("book_volatility_ratio"), "drawdown": past("book_drawdown_ratio")},
-                    "percentunit",
-                    8,
-                ),
-                chart(
-                    "Independent bets",
-                    "Falls towards 1 as your holdings start to move as one.",
-                    {"bets": past("book_effective_bets")},
-                    width=8,
-                ),
-                bars(
-                    "Share of risk",
-                    "Each holding's part in the book's volatility.",
-                    {"{{asset}}": f"sort_desc(topk(10, {now('book_risk_share_ratio', by='asset')}))"},
-                    "percentunit",
-                ),
             ],
             "Cross-checks": [
                 chart(

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from lockstep.alerts.message import as_text
+from lockstep.snapshot.book import Book
 from lockstep.snapshot.record import Record
 from lockstep.snapshot.signals import Alert
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.status.board import MonitorStatus
 from lockstep.times import DAY, format_minute, to_datetime
-from lockstep.wording import counted, moves_in_words, signed_percent, some_of
+from lockstep.wording import counted, money, moves_in_words, signed_percent, some_of
 
 # Chat services cut a long message short.
 _MOST_LISTED = 5
@@ -38,10 +39,13 @@ def write_digest(due: int, statuses: Sequence[MonitorStatus], alerts: list[Alert
 def _lines(status: MonitorStatus, since: int, fired: list[Alert]) -> Iterator[str]:
     if snapshot := status.current:
         yield f"{status.name}: watching {counted(len(snapshot.assets), 'asset')}."
+        yield from _book(snapshot.book) if snapshot.book else ()
         yield from _market(snapshot)
         yield from _signals(snapshot)
     else:
         yield f"{status.name}: {status.phase}, so no alert can fire. {status.problem or ''}".strip()
+    if status.holdings_problem:
+        yield status.holdings_problem
     notices = [alert for alert in fired if alert.severity != "info"]
     lesser = f" Lesser shifts, only recorded: {len(fired) - len(notices)}." if len(fired) > len(notices) else ""
     yield f"Notices since {format_minute(to_datetime(since))}: {len(notices) or 'none'}.{lesser}"
@@ -63,9 +67,18 @@ def _market(snapshot: Snapshot) -> Iterator[str]:
             f"Mean correlation is {outlook.last_168_bars:.2f} over 168 bars. Expect {outlook.forecast:.2f} "
             f"({outlook.low:.2f} to {outlook.high:.2f}) over the next {outlook.bars}."
         )
-    if snapshot.coupling and (book := snapshot.coupling.book):
-        missing = f" It leaves out {some_of(list(book.missing))}." if book.missing else ""
-        yield f"Book: value {book.value:,.2f}, yearly volatility {book.volatility:.0%}.{missing}"
+
+
+def _book(book: Book) -> Iterator[str]:
+    parts = [f"net value {money(book.value, book.currency)}"]
+    parts += [] if book.profit_day is None else [f"{money(book.profit_day, book.currency, signed=True)} in a day"]
+    parts += [] if book.drawdown is None else [f"drawdown {book.drawdown:.1%}"]
+    parts += [f"value at risk {money(book.risk.var, book.currency)}"] if book.risk else []
+    yield f"Book: {', '.join(parts)}."
+    if old := [position.asset for position in book.positions if position.price_note]:
+        yield f"It has an old price for {some_of(old)}."
+    if book.missing:
+        yield f"It leaves out {some_of(list(book.missing))}."
 
 
 def _signals(snapshot: Snapshot) -> Iterator[str]:

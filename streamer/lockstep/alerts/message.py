@@ -26,7 +26,7 @@ def details(alert: Alert) -> list[str]:
     if (percentile := reasons.get("percentile")) is not None:
         share = "all" if percentile >= 100 else f"{int(percentile)}%"
         lines.append(f"{sentence(reasons.get('measure', 'that'))} is above {share} of this monitor's past readings.")
-    if reasons.get("assets") and not reasons.keys() & {"loop", "moves"}:
+    if reasons.get("assets") and not reasons.keys() & {"loop", "moves", "kind"}:
         lines.append(f"Most of all: {', '.join(reasons['assets'])}.")
     if data := reasons.get("data"):
         lines.append(_data(data))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lockstep.bars.rule import BREAK_RATIO
-from lockstep_core.arrays import Floats
+from lockstep_core.arrays import Bools, Floats
 
 # An asset counts as listed until it has missed this many bars that others traded in. So when most assets
 # are delisted at once, the rest carry on after this many bars.
@@ -14,6 +14,8 @@ LISTED_FOR = 24
 # A price that has not moved for this many bars is a hole filled with the last price, or a halt. As zero returns, a
 # shared one would look like volatility passing between the assets. It must be under `LISTED_FOR`, for a restart's sake.
 STILL_FOR = 8
+
+_LEAST_CHANGE_OF_UNIT = 4.0
 
 
 class ReturnMaker:
@@ -35,6 +37,8 @@ class ReturnMaker:
         self.outages = 0
         self.divisor = 1.0
         """What the newest returns were divided by."""
+        self.priced = False
+        """Whether the newest bar's closes were taken, as the first bar's are though it gives no return."""
         self._last = np.full(n_assets, np.nan)
         self._missed = np.full(n_assets, LISTED_FOR)
         self._still = np.zeros(n_assets, int)
@@ -45,12 +49,14 @@ class ReturnMaker:
         """`length` is the bar's duration, by which an outage is measured where bars differ in length."""
         closes = np.where(closes > 0, closes, np.nan)
         priced = (closes > 0) & self._votes
+        self.priced = False
         if not self._started and not priced.any():
             return None
         self._span += length
         listed = self._missed < LISTED_FOR
         returns = np.log(closes / self._last)
-        _forget_changes_of_unit(returns)
+        if (np.abs(returns) > _LEAST_CHANGE_OF_UNIT).any():
+            returns[is_change_of_unit(returns)] = np.nan
         if priced.any():
             self._missed = np.where(priced, 0, self._missed + 1)
         known = returns[(returns == returns) & priced & self._floats]
@@ -65,7 +71,7 @@ class ReturnMaker:
             returns[np.minimum(np.abs(returns), np.abs(returns - shared)) > np.log(BREAK_RATIO)] = np.nan
         stood_still, self._still = self._still >= STILL_FOR, (self._still + 1) * ((returns == 0) & priced)
         returns[stood_still] = np.nan
-        self._last = closes
+        self._last, self.priced = closes, True
         started, self._started = self._started, True
         self.divisor = (span / length) ** 0.5
         return returns / self.divisor if started else None
@@ -78,8 +84,8 @@ def _shared_by_nearly_all(returns: Floats) -> float:
     return float(np.clip(0.0, ordered[few], ordered[-1 - few]))
 
 
-def _forget_changes_of_unit(returns: Floats) -> None:
+def is_change_of_unit(returns: Floats | float) -> Bools:
     """A step of 100, 1,000, 10,000... times, give or take a bar's trading, is a new unit. Size alone says nothing."""
-    if (large := np.abs(returns) > 4).any():
-        decades = returns[large] / np.log(10)
-        returns[large] = np.where(np.abs(decades - np.round(decades)) < 0.05, np.nan, returns[large])
+    decades = np.asarray(returns) / np.log(10)
+    found: Bools = (np.abs(returns) > _LEAST_CHANGE_OF_UNIT) & (np.abs(decades - np.round(decades)) < 0.05)
+    return found

@@ -44,9 +44,10 @@ def ask_daemon(settings: HttpSettings) -> list[dict[str, Any]]:
 
 
 def _digest(snapshot: dict[str, Any]) -> dict[str, Any]:
-    signals = snapshot.get("signals", {})
+    signals, positions = snapshot.get("signals", {}), (snapshot.get("book") or {}).get("positions", ())
+    old = {each["asset"]: each["price_note"] for each in positions if each["price_note"]}
     firing = [f"{name} {key}" for name in signals for key, alarm in signals[name]["alarms"].items() if alarm["active"]]
-    return {"firing": firing} | {key: snapshot[key] for key in ("assets", "excluded", "unavailable")}
+    return {"firing": firing, "old_prices": old} | {key: snapshot[key] for key in ("assets", "excluded", "unavailable")}
 
 
 def print_status(monitors: list[dict[str, Any]]) -> None:
@@ -71,8 +72,9 @@ def _row(monitor: dict[str, Any]) -> list[str]:
 
 
 def _notes(monitor: dict[str, Any]) -> list[str]:
-    notes = [monitor["problem"]] if monitor["problem"] else []
+    notes = [problem for key in ("problem", "holdings_problem") if (problem := monitor.get(key))]
     notes += [mute["summary"] for mute in monitor["mutes"]]
+    notes += [f"the price of {asset} is {note}" for asset, note in monitor.get("old_prices", {}).items()]
     excluded = monitor.get("excluded", {})
     for reason in dict.fromkeys(excluded.values()):
         notes.append(f"left out, {reason}: {some_of([asset for asset in excluded if excluded[asset] == reason])}")

@@ -46,7 +46,7 @@ def clear_mutes(config: Path | None, data_dir: Path | None) -> None:
 
 
 def _settings(config: Path | None, data_dir: Path | None) -> Settings:
-    settings = load_settings(config, overrides(data_dir=data_dir))
+    settings = load_settings(config, overrides(data_dir=data_dir), forgive_holdings=True)
     if not (settings.store.data_dir / FILE_NAME).exists():
         raise UserError(f"There is no store in {settings.store.data_dir}. Give the daemon's --config or --data-dir.")
     return settings

@@ -28,8 +28,9 @@ class Watchlist:
         self._series = series_name(context.name, context.settings)
         settings, members = context.settings, context.settings.members
         self._origin = settings.bar_origin
-        self._named = [sorted(settings.assets), sorted(settings.holdings), settings.top]
+        self._named = [sorted(settings.assets), sorted(settings.holdings.latest), settings.top]
         self._basis = [*self._named, sorted({*members.pegged, *members.wrapped}), sorted(members.stocks)]
+        self._basis += map(settings.home.name, context.lately_held())
         self._due = 0
 
     async def load(self) -> None:

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, aclosing
 
 import structlog
 
+from lockstep.daemon.holdings import HoldingsKeeper
 from lockstep.daemon.runner import Runner
 from lockstep.daemon.unwatched import never_watched
 from lockstep.errors import UserError
@@ -41,11 +42,12 @@ async def run_monitors(settings: Settings, store: Store, board: Board) -> None:
         runners = {}
         for name, status in board.monitors.items():
             context = FeedContext(name, settings.monitors[name], exchanges, status.feed)
-            check_monitor(context)
+            holdings = await asyncio.to_thread(HoldingsKeeper, context, store, status)
+            check_monitor(holdings.context)
             # Not worth leaving the market unwatched for. `lockstep check` refuses it.
-            for missing in never_watched(context.settings):
+            for missing in never_watched(holdings.context.settings):
                 log.warning(str(missing), monitor=name)
-            runners[name] = Runner(context, store, status, slow_lane)
+            runners[name] = Runner(holdings, store, status, slow_lane)
         async with asyncio.TaskGroup() as group:
             for name, runner in runners.items():
                 group.create_task(_run_alone(runner, board.monitors[name]))

@@ -17,7 +17,12 @@ from lockstep.times import HOUR, SECOND
 BARS_PER_SECOND = 4
 _HISTORY = 3_000
 _CALM_BEFORE_JUMP = 30
-_MONITOR = {"networks": {"window": 2_160}, "nonlinear": {"window": 2_880}}
+_MONITOR = {
+    "networks": {"window": 2_160},
+    "nonlinear": {"window": 2_880},
+    "holdings": {"ALFA": 40, "CHARLIE": 150, "ECHO": 300, "BRAVO": -80, "DELTA": -150, "USDT": 25_000},
+    "book": {"history": 2_880, "what_if": ["ALFA -15%", "ALFA +15%", "market -20%"]},
+}
 
 
 @asynccontextmanager

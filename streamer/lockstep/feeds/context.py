@@ -41,8 +41,13 @@ class FeedContext:
     def asset(self, name: str) -> Asset:
         return self.settings.home.asset(name)
 
+    def lately_held(self) -> list[Asset]:
+        """They are watched while they can be, as what they made or lost is still in the book's figures."""
+        held = self.settings.held_assets(self.settings.holdings_that_bear_on(self.clock.now()))
+        return sorted({*held} - {*self.settings.named_assets})
+
     def exchanges_used(self) -> list[Exchange]:
-        named = {asset.segment for asset in self.settings.named_assets}
+        named = {asset.segment for asset in (*self.settings.named_assets, *self.lately_held())}
         return [self.exchanges[segment] for segment in sorted(named if self.settings.assets else {*named, self.home})]
 
     @property

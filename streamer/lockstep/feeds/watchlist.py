@@ -62,6 +62,9 @@ async def choose_assets(
         if home.name(asset) not in watched and asset not in trading:
             raise UserError(not_traded(asset, listed))
     chosen = set(map(home.name, settings.named_assets))
+    chosen.update(
+        home.name(asset) for asset in context.lately_held() if asset in trading or home.name(asset) in watched
+    )
     at_home = {asset: market for asset, market in trading.items() if home.lists(asset)}
     top = NO_CHOICE if settings.assets else await _most_traded(context, at_home, before)
     chosen.update(top.assets)

@@ -1,16 +1,17 @@
 """A CSV with a number for each asset: holdings, or market values."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from lockstep.errors import UserError
 from lockstep.files import vocabulary as words
 from lockstep.files.header import refuse_overruns
-from lockstep.files.hints import DecimalMark
-from lockstep.files.names import asset_names, held_names
+from lockstep.files.hints import Hints
+from lockstep.files.names import asset_names
 from lockstep.files.numbers import NumberReader, looks_like_number
 from lockstep.files.opening import load
 from lockstep.files.table import Table, delimited_table
@@ -19,45 +20,57 @@ from lockstep.terminal import console
 
 _ASSET = (*words.ASSET, "coinsymbol", "currency", "code", "name", "coinname", "stock")
 _UNITS = ("units", "quantity", "qty", "holdings", "holding", "shares", "position", "total", "balance", "amount", "size")
+AS_OF = ("asof", "asofdate")
 _MONEY = re.compile(r"value|weight|percent|price|cost|worth|allocation|usd|eur|[%$€£]", re.IGNORECASE)
 _CAPITALISATION = re.compile(r"marketcap|marketvalue|mcap|^cap(?!i)|capitali[sz]ation|^value")
 _NOT_A_SIZE = re.compile(r"rank|change|diluted|dominance|percent|price|volume")
 
 
-def read_amounts(
-    path: Path, setting: str, column: str | None, mark: DecimalMark | None, shorten: bool
-) -> dict[str, float]:
-    """An asset's rows of `holdings` are added up, as lots or wallets. Any other setting is a size, given once.
+@dataclass(frozen=True)
+class Amounts:
+    table: Table
+    asset_column: int
+    column: int
+    written: list[str]
+    values: list[float]
 
-    `shorten` lets a holding such as BTC-USD stand for the coin.
-    """
-    holdings = setting == "holdings"
-    table, asset = _rows_of_assets(delimited_table(load(path)))
-    example = f'{setting} = {{ file = "{path.name}", '
-    numbers = NumberReader(table, mark, f'Say which, as in {example}decimal = "point" }}.')
-    chosen = _value_column(table, numbers, asset, column, holdings, f'{example}column = "NAME" }}')
-    numbers.refuse_lost_marks([chosen] if holdings else [], "Type the amount again.")
-    values = numbers.strict(chosen, scaled=True)
-    written = table.text(asset).to_list()
-    names = held_names(list(zip(written, values.tolist(), strict=True)), shorten) if holdings else asset_names(written)
-    amounts: dict[str, float] = {}
-    for row, value in enumerate(values.tolist()):
-        name = names[written[row]]
-        name = name.upper() if name.isalnum() else name
-        if np.isnan(value) and (not holdings or not name):
-            continue
-        if not name:
-            raise table.fault(row, chosen, "is for no asset. Name the asset, or delete the row.")
-        if np.isnan(value):
-            raise table.fault(row, chosen, f"is no amount of {name}. Fill it in, or delete the row.")
-        if not holdings and value < 0:
-            raise table.fault(row, chosen, "is negative, which a market value cannot be. Correct it.")
-        if not holdings and amounts.get(name, value) != value:
-            raise table.fault(row, asset, "is listed twice, with different values. Delete one of its rows.")
-        amounts[name] = value + (amounts.get(name, 0) if holdings else 0)
-    if not amounts:
-        raise UserError(f"{path} has no values in column {table.title(chosen)}. Fill it in, or name another.")
-    return amounts
+    @classmethod
+    def read(cls, path: Path, setting: str, column: str | None, hints: Hints) -> Self:
+        holdings = setting == "holdings"
+        table, asset = _rows_of_assets(delimited_table(load(path)))
+        example = f'{setting} = {{ file = "{path.name}", '
+        numbers = NumberReader(table, hints.decimal, f'Say which, as in {example}decimal = "point" }}.')
+        chosen = _value_column(table, numbers, asset, column, holdings, f'{example}column = "NAME" }}')
+        numbers.refuse_lost_marks([chosen] if holdings else [], "Type the amount again.")
+        return cls(table, asset, chosen, table.text(asset).to_list(), numbers.strict(chosen, scaled=True).tolist())
+
+    def rows(self, names: dict[str, str], blanks: bool) -> list[tuple[int, str, float]]:
+        """Each row's number, asset and amount. `blanks` lets an asset have none."""
+        table, rows = self.table, []
+        for row, (written, value) in enumerate(zip(self.written, self.values, strict=True)):
+            name = names[written].upper() if names[written].isalnum() else names[written]
+            if np.isnan(value) and (blanks or not name):
+                continue
+            if not name:
+                raise table.fault(row, self.column, "is for no asset. Name the asset, or delete the row.")
+            if np.isnan(value):
+                raise table.fault(row, self.column, f"is no amount of {name}. Fill it in, or delete the row.")
+            rows.append((row, name, value))
+        if not rows:
+            title = table.title(self.column)
+            raise UserError(f"{table.path} has no values in column {title}. Fill it in, or name another.")
+        return rows
+
+
+def read_sizes(path: Path, setting: str, column: str | None, hints: Hints) -> dict[str, float]:
+    file, sizes = Amounts.read(path, setting, column, hints), dict[str, float]()
+    for row, name, value in file.rows(asset_names(file.written), blanks=True):
+        if value < 0:
+            raise file.table.fault(row, file.column, "is negative, which a market value cannot be. Correct it.")
+        if sizes.setdefault(name, value) != value:
+            problem = "is listed twice, with different values. Delete one of its rows."
+            raise file.table.fault(row, file.asset_column, problem)
+    return sizes
 
 
 def _rows_of_assets(table: Table) -> tuple[Table, int]:
@@ -113,6 +126,7 @@ def _value_column(
     if holdings:
         likely = [column for column in find(names, _UNITS) if not _MONEY.search(table.names[column])]
         figures = [column for column in figures if not table.names or not _MONEY.search(table.names[column])]
+        figures = [column for column in figures if names[column] not in AS_OF]
     else:
         figures = [column for column in figures if not _NOT_A_SIZE.search(names[column])]
         likely = [at for at, name in enumerate(names) if _CAPITALISATION.search(name) and not _NOT_A_SIZE.search(name)]

@@ -8,6 +8,8 @@ from lockstep_core.causal.network import smallest_window
 # Bytes for each asset and bar of the longest window, and for each pair of assets, with every engine on.
 _PER_CELL = 130
 _PER_PAIR = 900
+# And for each bar of the book's history, for each asset and each holding.
+_PER_BOOK_CELL = 40
 
 
 def check_limits(name: str, settings: MonitorSettings, n_assets: int) -> int:
@@ -26,6 +28,8 @@ def check_limits(name: str, settings: MonitorSettings, n_assets: int) -> int:
 def check_memory(name: str, settings: MonitorSettings, n_assets: int) -> int:
     window: int = max(getattr(settings, engine).window for engine in settings.engines)
     estimate = n_assets * (_PER_CELL * window + _PER_PAIR * n_assets)
+    if settings.holdings:
+        estimate += _PER_BOOK_CELL * settings.book.history * (n_assets + min(len(settings.holdings), n_assets))
     if estimate > settings.limits.memory_gb * 1e9:
         raise UserError(
             f"Monitor {name!r} would need about {estimate / 1e9:,.1f} GB for {n_assets:,} assets over {window:,} bars. "

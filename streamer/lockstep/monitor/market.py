@@ -1,14 +1,19 @@
 """A monitor's memory of the market."""
 
+import math
+import statistics
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from lockstep.assets.kinds import Kind
 from lockstep.bars.panel import Bar, Panel
 from lockstep.bars.returns import LISTED_FOR, ReturnMaker
+from lockstep.monitor.ledger.ledger import Ledger
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.settings.naming import named_as
+from lockstep.times import YEAR
 from lockstep_core.arrays import Floats
 from lockstep_core.window.ring import RingBuffer
 
@@ -37,6 +42,11 @@ class Market:
         self.depth = self._taken = 0
         self._traded = RingBuffer(SIZE_WINDOW, len(assets))
         self.remember(SIZE_WINDOW)
+        self.floating = np.array([at for at in range(len(assets)) if at not in {*levels, *pegged}], np.intp)
+        """The columns of prices that are not pegged."""
+        self.ledger = Ledger(settings, self.assets, self.kinds) if settings.holdings else None
+        if self.ledger:
+            self.remember(self.ledger.depth)
 
     def remember(self, bars: int) -> None:
         """Keep at least this many rows. Call it before the first bar."""
@@ -58,17 +68,29 @@ class Market:
         """Take a bar; False if it gave no return."""
         returns = self.return_maker.push(bar.closes, max(bar.end - bar.time, 1))
         self._taken += 1
+        if self.ledger and self.return_maker.priced:
+            self.ledger.push(bar, partial(self._median_return, returns))
+        elif self.ledger:
+            self.ledger.skip()
         if returns is None:
             return False
-        self._taken_before.extend(np.array([[self._taken - 1]], np.float64))
-        self.returns.extend(returns[np.newaxis])
-        self.closes.extend(bar.closes[np.newaxis])
-        self._traded.extend(bar.traded[np.newaxis])
-        self.times.extend(np.array([[bar.time]], np.float64))
-        self._divisors.extend(np.array([[self.return_maker.divisor]]))
+        self._taken_before.append(self._taken - 1)
+        self.returns.append(returns)
+        self.closes.append(bar.closes)
+        self._traded.append(bar.traded)
+        self.times.append(bar.time)
+        self._divisors.append(self.return_maker.divisor)
         self.time, self.end = bar.time, bar.end
         self.count += 1
         return True
+
+    def _median_return(self, returns: Floats | None) -> float:
+        known = [] if returns is None else [each for each in returns[self.floating].tolist() if each == each]
+        return math.expm1(statistics.median(known) * self.return_maker.divisor) if known else 0.0
+
+    def per_bar(self, returns: Floats) -> Floats:
+        """The reverse of `in_full`."""
+        return returns / self._divisors.last(len(returns))
 
     def in_full(self, returns: Floats) -> Floats:
         """These newest returns, with the one across an outage at its whole size. A move is made of these."""
@@ -78,6 +100,11 @@ class Market:
         """When the prices stood from which the last `bars` returns start."""
         opens = self.times.last(bars + 1)[:, 0]
         return int(opens[0]) + (min(self.settings.bar, int(opens[1] - opens[0])) if len(opens) > bars > 0 else 0)
+
+    def yearly_factor(self, bars: int) -> float:
+        """What turns a bar's deviation into a year's, from the pace of the last `bars`, since some markets shut."""
+        times = self.times.last(bars)
+        return math.sqrt(len(times) * YEAR / (self.end - times[0, 0]))
 
     def load(self, panel: Panel) -> None:
         for bar in panel:

@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from lockstep.bars.panel import Bar, Panel
 from lockstep.bars.returns import LISTED_FOR
 from lockstep.monitor.market import Market
 from lockstep.monitor.measure import Measure
 from lockstep.monitor.measures import build_measures
+from lockstep.monitor.measures.book.worth import worth_readings
 from lockstep.monitor.members import Members
 from lockstep.monitor.signals import build_signals
 from lockstep.monitor.slow import SlowJob
@@ -53,13 +56,16 @@ class Monitor:
 
     def bars_to_resume(self, state: State) -> int:
         """How many bars, up to the state's position, `resume` needs."""
-        return self.market.depth + 1 + LISTED_FOR + int(state["outages_held"])
+        for_ledger = int(state["ledger"]["bars"]) if self.market.ledger and state.get("ledger") else 0
+        return max(self.market.depth + 1 + int(state["outages_held"]), for_ledger) + LISTED_FOR
 
     def step(self, bar: Bar) -> Step:
         """Take the next bar through members, the path-dependent measures and the detectors."""
         outages = self.market.return_maker.outages
         if not self.skip(bar):
-            return Step(bar.time, outage=self.market.return_maker.outages > outages)
+            opening = self.market.ledger if self.market.return_maker.priced else None
+            readings = worth_readings(opening, self.market.settings.coupling.window) if opening else {}
+            return Step(bar.time, self.market.return_maker.outages > outages, readings)
         step = Step(bar.time)
         for measure in self._measures:
             self._attempt(measure.name, "advance", partial(measure.advance, step))
@@ -88,7 +94,10 @@ class Monitor:
             if report := self._attempt(measure.name, "report", measure.report):
                 section, _, key = measure.name.partition(".")
                 sections[section] = sections.get(section, {}) | {key: report} if key else report
-        market, roster = self.market, self._longest
+        market, roster, unavailable = self.market, self._longest, self._unavailable()
+        if coupling := sections.get("coupling"):
+            withheld = unavailable["book"].reason if "book" in unavailable else None
+            sections["coupling"] = replace(coupling, book=sections.get("book"), book_withheld=withheld)
         return Snapshot(
             monitor=market.name,
             time=to_datetime(market.time),
@@ -99,7 +108,7 @@ class Monitor:
             zero_share=dict(zip(roster.assets, roster.fitness.zero_share()[roster.columns].tolist(), strict=True)),
             size_basis=market.sizes()[1],
             outages=market.return_maker.outages,
-            unavailable=self._unavailable(),
+            unavailable=unavailable,
             **sections,
         )
 
@@ -141,6 +150,7 @@ class Monitor:
             "outages": self.market.return_maker.outages,
             "outages_held": self.market.outages_held,
             "members": self._members.state(),
+            "ledger": self.market.ledger and self.market.ledger.state(),
             "measures": {measure.name: measure.state() for measure in self._measures},
         }
 
@@ -149,6 +159,8 @@ class Monitor:
 
         The assets and settings may differ from those that the state was saved under.
         """
+        if self.market.ledger and state and state.get("ledger"):
+            self.market.ledger.expect(state["ledger"])
         self.market.load(past)
         self.position = int(past.times[-1]) if len(past) else None
         if state:

@@ -10,13 +10,15 @@ import msgspec
 import polars as pl
 from rich.console import Console
 
-from lockstep.cli.summary import coupling, data, networks, trees
+from lockstep.cli.summary import book, coupling, data, networks, trees
 from lockstep.errors import UserError
+from lockstep.notebook.book import positions_of, risk_of, scenarios_of
 from lockstep.notebook.frames import TIME, Deliver, Frame, labelled, time_column
 from lockstep.offline.analyze import shortfalls, write_analysis
 from lockstep.offline.folder import results_folder
 from lockstep.offline.post_mortem import PostMortem, write_results
 from lockstep.offline.replay import Row
+from lockstep.snapshot.book import Book
 from lockstep.snapshot.coupling import CouplingSection
 from lockstep.snapshot.snapshot import Snapshot
 
@@ -34,7 +36,7 @@ class Analysis(Generic[Frame]):
     def __repr__(self) -> str:
         text = io.StringIO()
         console = Console(file=text, width=100, markup=False, highlight=False, emoji=False, force_jupyter=False)
-        for section in (data, coupling, networks, trees):
+        for section in (book, data, coupling, networks, trees):
             console.print(*section.describe(self.snapshot), sep="\n")
         return text.getvalue().strip()
 
@@ -50,6 +52,25 @@ class Analysis(Generic[Frame]):
     @property
     def coupling(self) -> CouplingSection:
         return self._part({"coupling": self.snapshot.coupling} if self.snapshot.coupling else {}, "coupling")
+
+    @property
+    def book(self) -> Book:
+        if self.snapshot.book is None:
+            trouble = self.snapshot.unavailable.get("book")
+            raise UserError(f"There is no book: {trouble.reason if trouble else 'no `holdings` are set'}.")
+        return self.snapshot.book
+
+    def positions(self) -> Frame:
+        """Each holding's price, value, profit, part of the value at risk, and betas."""
+        return self._deliver(positions_of(self.book), "asset")
+
+    def risk(self) -> Frame:
+        """The next day's value at risk and expected shortfall at each `level`, with the backtest."""
+        return self._deliver(risk_of(self.book), "level")
+
+    def scenarios(self) -> Frame:
+        """The book's profit after each move in `book.what_if`, and through the market's deepest falls."""
+        return self._deliver(scenarios_of(self.book), "scenario")
 
     def t_values(self, network: str = "rank_returns") -> Frame:
         """A row for each source and a column for each target."""

@@ -1,6 +1,7 @@
 """A whole file as one window."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -30,6 +31,9 @@ def analyze(panel: Panel, settings: Settings, engines: Sequence[str] | None = No
     if window < MIN_WINDOW:
         raise UserError(f"There are {window} returns, and any measure needs {MIN_WINDOW}. Give a longer period.")
     name, chosen = settings_for(panel, settings, engines, dict.fromkeys(WINDOWED_SECTIONS, window))
+    # The cash is today's, as on a statement. The units are supposed to have been held throughout.
+    holdings = chosen.holdings if chosen.holdings.dated else replace(chosen.holdings, cash_as_of=int(panel.ends[-1]))
+    chosen = chosen.model_copy(update={"holdings": holdings})
     check_memory(name, chosen, len(panel.assets))
     monitor = Monitor(name, chosen, panel.assets, build_measures)
     with threadpool_limits(1):
@@ -37,7 +41,7 @@ def analyze(panel: Panel, settings: Settings, engines: Sequence[str] | None = No
         monitor.run_slow_jobs()
         snapshot = monitor.snapshot()
     measured = snapshot.networks or snapshot.coupling or snapshot.trees or snapshot.nonlinear or snapshot.pairs
-    if not measured and all(trouble.state == "waiting" for trouble in snapshot.unavailable.values()):
+    if not (measured or snapshot.book) and all(trouble.state == "waiting" for trouble in snapshot.unavailable.values()):
         left_out = some_of([f"{asset} ({reason})" for asset, reason in snapshot.excluded.items()], 4)
         causes = [*shortfalls(snapshot), *([f"Left out: {left_out}."] if left_out else [])]
         raise UserError(f"Nothing could be measured. {' '.join(causes)} Check the period, the assets and the settings.")

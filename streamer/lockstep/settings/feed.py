@@ -1,13 +1,14 @@
 """A monitor's settings for where its bars come from."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from lockstep.assets.holdings import Holdings
 from lockstep.assets.identity import Asset, Home
-from lockstep.assets.spelling import read_name
 from lockstep.bars.rule import BarRule, Sampling
-from lockstep.settings.amounts import Amounts
+from lockstep.settings.holdings import HoldingsSetting
 from lockstep.settings.section import MAX_ASSETS, Duration, Section, Ticker
 from lockstep.times import HOUR
 
@@ -31,9 +32,9 @@ class FeedSettings(Section):
     """Trades in a bar, of all assets together, when `sampling` is `trades`."""
     assets: tuple[str, ...] = Field(default=(), max_length=MAX_ASSETS)
     """The assets to watch, such as `["BTC", "ETH/USDT:USDT", "kraken:XMR/USD"]`. If empty, `top` chooses."""
-    holdings: Amounts = {}
+    holdings: HoldingsSetting = Holdings()
     """Units held of each asset, as a table, `"file.csv"` or `{ file = "file.csv", column = "qty" }`. They are always
-    watched."""
+    watched, and may be [dated](book.md#changing-holdings)."""
     top: int = Field(default=50, ge=2, le=MAX_ASSETS)
     """How many of the most traded assets to watch, other than pegged and wrapped coins and tokenised stocks. The
     choice is reviewed weekly."""
@@ -44,26 +45,18 @@ class FeedSettings(Section):
             raise ValueError(f'sampling = "{self.sampling}" needs source = "trades"')
         return self
 
-    @model_validator(mode="after")
-    def _holdings_say_their_market(self) -> Self:
-        for name in self.holdings if self.market == "perpetual" else ():
-            if (said := read_name(name)).joined and not said.perpetual:
-                raise ValueError(
-                    f"the holding {name!r} could be the coin or its perpetual; write {said.base!r} or "
-                    f"{self.home.asset(name).symbol!r}"
-                )
-        return self
-
     @property
     def home(self) -> Home:
         return Home(self.exchange.lower(), self.quote, self.market == "perpetual")
 
     @property
     def named_assets(self) -> list[Asset]:
-        """Those listed or held, each once. Cash has no market."""
-        home = self.home
-        held = [home.spot.asset(name) for name in self.holdings if not home.is_cash(name)]
-        return list(dict.fromkeys([*map(home.asset, self.assets), *held]))
+        """Those listed, or in the last statement of holdings, each once."""
+        return list(dict.fromkeys([*map(self.home.asset, self.assets), *self.held_assets(self.holdings.latest)]))
+
+    def held_assets(self, names: Iterable[str]) -> list[Asset]:
+        """Cash has no market."""
+        return [self.home.spot.asset(name) for name in names if not self.home.is_cash(name)]
 
     @property
     def bar_rule(self) -> BarRule:

@@ -2,7 +2,7 @@
 
 from lockstep.assets.kinds import Kinds
 from lockstep.assets.tickers import PEGGED, STOCKS, WRAPPED
-from lockstep.settings.amounts import Amounts
+from lockstep.settings.amounts import Sizes
 from lockstep.settings.section import Section, Ticker
 
 
@@ -15,7 +15,7 @@ class MemberSettings(Section):
     """Tokenised stocks, which are left out unless you name or hold them. Others are recognised by when they move."""
     levels: tuple[str, ...] = ()
     """Columns that hold a level, such as a volatility index, and not a price. They join no network or index."""
-    market_values: Amounts = {}
+    market_values: Sizes = {}
     """Each asset's market value, as its size: a table, or the path of a CSV. Without it, size is traded value."""
 
     @property

@@ -5,7 +5,9 @@ from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, ModelWrapValidatorHandler, ValidationInfo, field_validator, model_validator
 
-from lockstep.settings import feed, networks, nonlinear, signals
+from lockstep.assets.holdings import Holdings
+from lockstep.settings import book, feed, networks, nonlinear, signals
+from lockstep.settings.book import BookSettings
 from lockstep.settings.coupling import CouplingSettings
 from lockstep.settings.limits import LimitSettings
 from lockstep.settings.members import MemberSettings
@@ -15,14 +17,17 @@ from lockstep.settings.rules import RuleName, RuleSettings
 from lockstep.settings.section import Section, overlay
 from lockstep.settings.signals import SignalSettings
 from lockstep.settings.trees import TreeSettings
-from lockstep.times import parse_duration
+from lockstep.times import WEEK, parse_duration
 
 EngineName = Literal["networks", "coupling", "trees", "nonlinear"]
 
 # The sections whose `window` becomes the whole file under `analyze`.
 WINDOWED_SECTIONS = ("networks", "coupling", "trees", "nonlinear")
 
+_SPARE_BARS = 200
+
 _MINUTE_DEFAULTS = feed.MINUTE_DEFAULTS | {
+    "book": book.MINUTE_DEFAULTS,
     "networks": networks.MINUTE_DEFAULTS,
     "nonlinear": nonlinear.MINUTE_DEFAULTS,
     "signals": signals.MINUTE_DEFAULTS,
@@ -37,6 +42,7 @@ def bar_distance(one: int, other: int) -> float:
 class MonitorSettings(feed.FeedSettings):
     engines: tuple[EngineName, ...] = Field(default=get_args(EngineName), min_length=1)
     """The engines to run."""
+    book: BookSettings = BookSettings()
     networks: NetworkSettings = NetworkSettings()
     coupling: CouplingSettings = CouplingSettings()
     trees: TreeSettings = TreeSettings()
@@ -45,6 +51,15 @@ class MonitorSettings(feed.FeedSettings):
     signals: SignalSettings = SignalSettings()
     rules: dict[RuleName, RuleSettings] = Field(default={}, max_length=100)
     limits: LimitSettings = LimitSettings()
+
+    @property
+    def bars_of_profit(self) -> int:
+        """How far back the book's profit and drawdown look."""
+        return max(self.coupling.window, min(WEEK // self.bar, self.book.history))
+
+    def holdings_that_bear_on(self, time: int) -> Holdings:
+        """Without those that were sold too long before to count in any figure, with some bars to spare."""
+        return self.holdings.since(time - (self.bars_of_profit + _SPARE_BARS) * self.bar)
 
     @field_validator("members")
     @classmethod

@@ -1,6 +1,5 @@
 """A monitor's settings with every asset named as its bars name it. Live runs and files both come through here."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from lockstep.assets.lookup import Lookup
@@ -17,9 +16,10 @@ def named_as(settings: MonitorSettings, columns: Sequence[str], loosely: bool = 
     def column(name: str) -> str:
         return find(name) or name
 
-    holdings: dict[str, float] = defaultdict(float)
-    for name, units in settings.holdings.items():
-        holdings[home.quote if home.is_cash(name) else find(name, held=True) or name] += units
+    def held(name: str) -> str:
+        return home.quote if home.is_cash(name) else find(name, held=True) or name
+
+    book = settings.book.model_copy(update={"repriced": _each_once(settings.book.repriced, held)})
     # A coin has one market value, wherever and however it trades.
     valued = Lookup(members.market_values, home)
     values = {name: members.market_values[found] for name in columns if (found := valued.nearest(name))}
@@ -28,7 +28,8 @@ def named_as(settings: MonitorSettings, columns: Sequence[str], loosely: bool = 
     return settings.model_copy(
         update={
             "assets": _each_once(settings.assets, column),
-            "holdings": dict(holdings),
+            "holdings": settings.holdings.renamed(held),
+            "book": book,
             "members": members.model_copy(update={"levels": levels, "market_values": members.market_values | values}),
             "coupling": settings.coupling.model_copy(update={"groups": groups}),
             "nonlinear": _nonlinear(settings.nonlinear, column),

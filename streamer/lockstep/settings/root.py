@@ -36,8 +36,13 @@ class Settings(Section):
         return self
 
 
-def load_settings(path: Path | None, overrides: dict[str, Any] | None = None) -> Settings:
-    """The defaults, overlaid by the file, overlaid by `overrides` from the command line."""
+def load_settings(
+    path: Path | None, overrides: dict[str, Any] | None = None, forgive_holdings: bool = False
+) -> Settings:
+    """The defaults, overlaid by the file, overlaid by `overrides` from the command line.
+
+    A broken holdings file can be forgiven by a command that does not need it, or that has the last good book.
+    """
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
     except OSError as error:
@@ -47,7 +52,7 @@ def load_settings(path: Path | None, overrides: dict[str, Any] | None = None) ->
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"The config {path} is not valid TOML: {error}.") from None
     try:
-        context = {"folder": path.parent if path else Path()}
+        context = {"folder": path.parent if path else Path(), "forgive_holdings": forgive_holdings}
         return Settings.model_validate(overlay(table, overrides or {}), context=context)
     except ValidationError as error:
         raise UserError(describe(error, f"Bad setting in {path}" if path else "Bad setting")) from None

@@ -60,6 +60,35 @@ class PegSignalSettings(Section):
     """How long the peg must hold again before the alert resolves. Unless set, it is at least 24 bars."""
 
 
+class HoldingSignalSettings(Section):
+    enabled: bool = True
+    """Whether each holding is watched."""
+    fall: float = Field(default=0.2, gt=0, lt=1)
+    """How far beyond the median coin a long holding must fall in a day, as a share."""
+    rise: float = Field(default=0.3, gt=0)
+    """How far beyond it a short holding must rise."""
+    peg: float = Field(default=0.02, gt=0, lt=1)
+    """How far from 1 a holding that has kept to that price must stand."""
+    silence: Duration = 6 * HOUR
+    """How long a holding may have no price while others trade. It is at least two bars."""
+    dust: float = Field(default=0.0001, ge=0, lt=1)
+    """The move of a position under this share of the book's gross value is recorded, and not sent."""
+    hold: Duration = DAY
+    """How long a holding must be quiet before its alert resolves. Unless set, it is at least 24 bars."""
+
+
+class LossSignalSettings(Section):
+    enabled: bool = True
+    """Whether the book's loss is watched."""
+    limit: float = Field(default=0.15, gt=0)
+    """A loss of this share of net value in a day fires, even if it is within the value at risk."""
+    least: float = Field(default=0.01, gt=0)
+    """A loss under this share does not, even if it is beyond the value at risk."""
+    hold: Duration = DAY
+    """How long the day's loss must have been under its threshold before the alert resolves. Unless set, it is at
+    least 24 bars."""
+
+
 class CouplingSignalSettings(DetectorSettings):
     down_budget: BudgetText = "6 a year"
     """The same for falls in coupling, which are recorded and never sent."""
@@ -93,6 +122,8 @@ class SignalSettings(Section):
     coupling: CouplingSignalSettings = CouplingSignalSettings()
     stress: StressSignalSettings = StressSignalSettings()
     peg: PegSignalSettings = PegSignalSettings()
+    holding: HoldingSignalSettings = HoldingSignalSettings()
+    loss: LossSignalSettings = LossSignalSettings()
     cycles: CyclesSignalSettings = CyclesSignalSettings()
     ica_coupling: IcaSignalSettings = IcaSignalSettings()
 
@@ -100,6 +131,7 @@ class SignalSettings(Section):
 MINUTE_DEFAULTS: dict[str, Any] = {
     "crash": {"budget": "3 a week", "hold": "3h"},
     "peg": {"hold": "3h"},
+    "holding": {"silence": "1h"},
     "coupling": {"budget": "1 a week", "down_budget": "1 a week", "hold": "3h"},
     "stress": {"budget": "1 a week", "hold": "3h", "recent": 15, "reference": 4_320},
     "cycles": {"hold": "6h"},

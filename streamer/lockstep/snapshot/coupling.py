@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from lockstep.snapshot.book import Book
 from lockstep.snapshot.record import Record
 
 Band = tuple[float, float]
@@ -25,25 +26,6 @@ class Group(Record, frozen=True):
     market_index: float | None = None
     mean_correlation: float | None = None
     ica_index: float | None = None
-
-
-class Position(Record, frozen=True):
-    asset: str
-    value: float
-    weight: float
-    risk_share: float
-
-
-class Book(Record, frozen=True):
-    value: float
-    """In the quote currency."""
-    volatility: float
-    """Over a year."""
-    drawdown: float
-    effective_bets: float
-    positions: tuple[Position, ...]
-    """The largest share of risk first."""
-    missing: dict[str, str]
 
 
 class CouplingSection(Record, frozen=True):
@@ -70,5 +52,6 @@ class CouplingSection(Record, frozen=True):
     bands: Bands | None = None
     groups: dict[str, Group] = {}
     book: Book | None = None
+    """The snapshot's own."""
     book_withheld: str | None = None
     """Why there is no book, though there are holdings."""

@@ -7,7 +7,9 @@ import msgspec
 
 from lockstep.snapshot.record import Record
 
-Signal = Literal["crash", "coupling", "stress", "peg", "cycles", "ica_coupling", "rule"]
+Signal = Literal[
+    "crash", "coupling", "stress", "peg", "holding", "loss", "holdings_file", "cycles", "ica_coupling", "rule"
+]
 Direction = Literal["up", "down"]
 Severity = Literal["info", "warning", "critical"]
 AlertState = Literal["firing", "resolved"]
@@ -42,7 +44,7 @@ class Alert(Record, frozen=True):
     link: str = ""
     """The alert's moment on the dashboard, relative to the dashboard's address."""
     subject: str = MARKET
-    """What it is about: the market, the book, the quote currency, or a rule's name. Each has an alarm of its own."""
+    """What it is about: the market, the book, a holding, the quote currency or a rule. Each has its own alarm."""
     follows: Forerunner | None = None
     """The notice before it in the same event."""
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from lockstep.snapshot.book import Book
 from lockstep.snapshot.coupling import CouplingSection
 from lockstep.snapshot.networks import NetworkSection
 from lockstep.snapshot.nonlinear import Dependence, VolatilitySection
@@ -34,6 +35,7 @@ class Snapshot(Record, frozen=True):
     size_basis: str
     outages: int
     unavailable: dict[str, Unavailable]
+    book: Book | None = None
     networks: dict[str, NetworkSection] = {}
     coupling: CouplingSection | None = None
     correlation_forecast: CorrelationForecast | None = None

@@ -26,6 +26,8 @@ class MonitorStatus:
     snapshot: Snapshot | None = None
     catching_up: bool = False
     failure: str | None = None
+    holdings_problem: str | None = None
+    """Why its holdings file cannot be used."""
     mutes: Sequence[Mute] = ()
     """Those that were in force for it a moment ago."""
 

@@ -36,7 +36,11 @@ class AlertStore:
         with self._database.transaction() as sql:
             for step in steps:
                 for alert in step.alerts:
-                    moment = zlib.compress(to_short_json(step.moment), 1) if alert.state == "firing" else None
+                    moment = (
+                        zlib.compress(to_short_json(step.moment), 1)
+                        if alert.state == "firing" and step.moment
+                        else None
+                    )
                     row = (alert.id, alert.state, alert.monitor, from_datetime(alert.time), to_json(alert), moment)
                     if sql.execute("INSERT OR IGNORE INTO alerts VALUES (?, ?, ?, ?, ?, ?)", row).rowcount:
                         self.outbox.add(alert, live)
@@ -45,19 +49,25 @@ class AlertStore:
         """Resolve the monitor's alerts that no detector holds any more, as after a change of its config."""
         held = {alarm.alert_id for section in snapshot.signals.values() for alarm in section.alarms.values()}
         summary = "The monitor's settings have changed, and this alert is no longer followed."
+        with self._database.transaction():
+            orphans = [a for a in self.firing(snapshot.monitor) if a.id not in held and a.signal != "holdings_file"]
+            self.resolve(orphans, time, summary)
+
+    def firing(self, monitor: str) -> list[Alert]:
         with self._database.transaction() as sql:
             rows = sql.execute(
                 "SELECT alert FROM alerts WHERE monitor = ?"
                 " AND id NOT IN (SELECT id FROM alerts WHERE state = 'resolved')",
-                (snapshot.monitor,),
+                (monitor,),
             ).fetchall()
-            firing = [msgspec.json.decode(alert, type=Alert) for (alert,) in rows]
-            ended = [
-                replace(alert, state="resolved", time=max(time, alert.time), summary=summary, reasons={}, follows=None)
-                for alert in firing
-                if alert.id not in held
-            ]
-            self.record([Step(from_datetime(time), alerts=ended)])
+        return [msgspec.json.decode(alert, type=Alert) for (alert,) in rows]
+
+    def resolve(self, alerts: Iterable[Alert], time: datetime, summary: str) -> None:
+        ended = [
+            replace(alert, state="resolved", time=max(time, alert.time), summary=summary, reasons={}, follows=None)
+            for alert in alerts
+        ]
+        self.record([Step(from_datetime(time), alerts=ended)])
 
     def newest(self, limit: int, monitor: str | None = None) -> list[Alert]:
         """Newest first."""
@@ -80,4 +90,4 @@ class AlertStore:
         """The snapshot, as JSON, of the bar on which an alert fired."""
         with self._database.transaction() as sql:
             row = sql.execute("SELECT moment FROM alerts WHERE id = ? AND state = 'firing'", (alert_id,)).fetchone()
-        return zlib.decompress(row[0]) if row else None
+        return zlib.decompress(row[0]) if row and row[0] else None

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
+from lockstep.settings.monitor import MonitorSettings
 from lockstep.settings.root import Settings
 from lockstep.store.bars import series_name
+from lockstep.store.holdings import stored_holdings
 from lockstep.store.store import Store
 
 
@@ -15,6 +17,14 @@ def chosen_monitor(settings: Settings, name: str | None) -> str:
     if name is not None and name not in settings.monitors:
         raise UserError(f"There is no monitor {name!r}. Choose from {', '.join(settings.monitors)}.")
     return name or next(iter(settings.monitors))
+
+
+def as_it_ran(settings: Settings, name: str) -> MonitorSettings:
+    """A monitor's settings, with the holdings that the daemon was given and their dates."""
+    monitor = settings.monitors[name]
+    with closing(Store(settings.store, read_only=True)) as store:
+        stored = stored_holdings(store, series_name(name, monitor))
+    return monitor.model_copy(update={"holdings": stored}) if stored else monitor
 
 
 def stored_bars(settings: Settings, monitor: str | None = None) -> Panel:

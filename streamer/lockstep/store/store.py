@@ -36,8 +36,8 @@ class Store:
         return bars.BarStore(self._database, series)
 
     def read(self, series: str, kind: str) -> Any:
-        """A series' "state", "watchlist" or "backfill", the coins "cleared" for an origin of bars, or the time of a
-        receiver's last "digest". None if there is none.
+        """A series' "state", "watchlist", "holdings" or "backfill", the coins "cleared" for an origin of bars, or the
+        time of a receiver's last "digest". None if there is none.
         """
         with self._database.transaction() as sql:
             query = "SELECT body, checksum FROM documents WHERE series = ? AND kind = ?"

@@ -59,6 +59,7 @@ class Api:
             "name": status.name,
             "phase": status.phase,
             "problem": status.problem,
+            "holdings_problem": status.holdings_problem,
             "time": snapshot and snapshot.time,
             # Changes with the snapshot, also when slow results arrive between bars.
             "revision": snapshot and f"{snapshot.time.timestamp()}-{id(snapshot):x}",

@@ -8,9 +8,9 @@ from lockstep.times import SECOND
 
 MOST_POINTS = 12_000
 
-_SCORED = ("crash", "coupling", "stress", "book_stress", "cycles")
+_SCORED = ("crash", "coupling", "stress", "book_stress", "book_loss", "cycles")
 _CHARTED = (
-    *("market_index", "market_index_short", "ica_index"),
+    *("market_index", "market_index_short", "ica_index", "book_value"),
     *("correlation_forecast", "correlation_forecast_low", "correlation_forecast_high"),
     *(f"{signal}_{part}" for signal in _SCORED for part in ("score", "threshold")),
 )
@@ -33,7 +33,7 @@ def chart_columns(history: Iterable[Row], most: int = MOST_POINTS) -> dict[str, 
         rows.append(row)
     return {
         "time": [time / SECOND for time, _ in rows],
-        "columns": {name: [_short(readings.get(name)) for _, readings in rows] for name in _CHARTED},
+        "columns": {name: [_short(readings.get(name), name) for _, readings in rows] for name in _CHARTED},
     }
 
 
@@ -43,5 +43,5 @@ def _joined(earlier: Row, later: Row) -> Row:
     return later[0], later[1] | peaks
 
 
-def _short(value: float | None) -> float | None:
-    return None if value is None else float(f"{value:.4g}")
+def _short(value: float | None, name: str) -> float | None:
+    return None if value is None else float(f"{value:.{10 if name == 'book_value' else 4}g}")

@@ -16,6 +16,10 @@ def picture_of(snapshot: Snapshot | bytes) -> dict[str, Any]:
     """From a snapshot, or from one that was stored as JSON."""
     whole = msgspec.json.decode(snapshot) if isinstance(snapshot, bytes) else _fields(snapshot)
     picture: dict[str, Any] = _pruned(whole)
+    if book := whole.get("book"):
+        # Money is not rounded, nor sent twice.
+        picture["book"] = msgspec.to_builtins(book)
+        (picture["coupling"] or {}).pop("book", None)
     for name, tree in list(whole["trees"].items())[:1]:
         picture["heat"] = _heat(name, picture["trees"][name], np.array(_fields(tree)["matrix"], float))
     return picture

@@ -23,7 +23,7 @@ def backfill(
     from lockstep.offline.prometheus.blocks import write_blocks
     from lockstep.settings.root import load_settings
 
-    settings = only_monitors(load_settings(config, overrides(data_dir=data_dir)), monitor or [])
+    settings = only_monitors(load_settings(config, overrides(data_dir=data_dir), forgive_holdings=True), monitor or [])
     labels = {"job": job, "instance": instance or f"127.0.0.1:{settings.http.port}"}
     samples, blocks = write_blocks(settings, out, labels, days, Clock().now())
     print(f"Wrote {samples:,} samples in {blocks} blocks to {out}, as job {job} on instance {labels['instance']}.")

@@ -19,5 +19,5 @@ def backup(
     from lockstep.settings.root import load_settings
     from lockstep.store.backup import back_up
 
-    copy = back_up(load_settings(config, overrides(data_dir=data_dir)).store.data_dir, folder)
+    copy = back_up(load_settings(config, overrides(data_dir=data_dir), forgive_holdings=True).store.data_dir, folder)
     print(f"Wrote {copy} ({copy.stat().st_size / 1e6:,.1f} MB).")

@@ -33,7 +33,7 @@ def demo(
     from lockstep.settings.log import LogSettings
     from lockstep.settings.root import load_settings
 
-    http = load_settings(config, overrides(port)).http
+    http = load_settings(config, overrides(port), forgive_holdings=True).http
     configure_logs(LogSettings(format="text"))
 
     async def main() -> None:

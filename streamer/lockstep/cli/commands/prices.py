@@ -32,7 +32,7 @@ def prices(
     from lockstep.settings.root import load_settings
 
     span = period(start, end)
-    settings = load_settings(config, overrides(data_dir=data_dir))
+    settings = load_settings(config, overrides(data_dir=data_dir), forgive_holdings=True)
     if files:
         inputs = Inputs(files, hints, only_monitors(settings, [monitor] if monitor else []))
         panel = within(inputs.panel_for(monitor, stand_ins=False), *span)

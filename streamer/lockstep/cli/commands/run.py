@@ -12,7 +12,7 @@ def run(*, config: Config = None, port: Port = None, data_dir: DataDir = None, m
     from lockstep.logs import configure_logs
     from lockstep.settings.root import load_settings
 
-    settings = only_monitors(load_settings(config, overrides(port, data_dir)), monitor or [])
+    settings = only_monitors(load_settings(config, overrides(port, data_dir), forgive_holdings=True), monitor or [])
     configure_logs(settings.log)
 
     async def main() -> None:

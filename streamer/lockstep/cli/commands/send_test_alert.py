@@ -20,7 +20,7 @@ def send_test_alert(
     from lockstep.alerts.trial import try_receivers
     from lockstep.settings.root import load_settings
 
-    settings = load_settings(config)
+    settings = load_settings(config, forgive_holdings=True)
     receivers = open_receivers(settings.alerts)
     if not receivers:
         raise UserError("There is no receiver. Add an [alerts.receivers.NAME] table to a config, and give --config.")

@@ -19,7 +19,7 @@ def status(
     from lockstep.settings.root import load_settings
     from lockstep.snapshot.record import to_json
 
-    monitors = ask_daemon(load_settings(config, overrides(port)).http)
+    monitors = ask_daemon(load_settings(config, overrides(port), forgive_holdings=True).http)
     if json:
         print(to_json(monitors).decode())
     else:

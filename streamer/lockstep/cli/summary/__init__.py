@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from lockstep.cli.summary import alerts, coupling, data, networks, nonlinear, trees
+from lockstep.cli.summary import alerts, book, coupling, data, networks, nonlinear, trees
 from lockstep.cli.summary.output import print_parts
 from lockstep.snapshot.signals import Alert
 from lockstep.snapshot.snapshot import Snapshot
 
-_SECTIONS = (data, coupling, networks, trees, nonlinear)
+_SECTIONS = (book, data, coupling, networks, trees, nonlinear)
 
 
 def print_summary(snapshot: Snapshot, fired: Sequence[Alert] | None = None) -> None:

@@ -1,15 +1,13 @@
-"""The coupling indices, the named groups and the book."""
+"""The coupling indices and the named groups."""
 
 from collections.abc import Iterator
 
 from rich.console import RenderableType
 
 from lockstep.cli.summary.layout import heading, note, table
-from lockstep.snapshot.coupling import Band, Book, CouplingSection, Group
+from lockstep.snapshot.coupling import Band, CouplingSection, Group
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.wording import some_of
-
-_MOST_POSITIONS = 10
 
 
 def describe(snapshot: Snapshot) -> Iterator[RenderableType]:
@@ -24,10 +22,6 @@ def describe(snapshot: Snapshot) -> Iterator[RenderableType]:
         )
     if coupling.groups:
         yield from _groups(coupling.groups)
-    if coupling.book:
-        yield from _book(coupling.book)
-    elif coupling.book_withheld:
-        yield note(f"There is no book: {coupling.book_withheld}.")
 
 
 def _shown(index: float | None) -> str:
@@ -70,22 +64,6 @@ def _groups(groups: dict[str, Group]) -> Iterator[RenderableType]:
     )
     for name, group in groups.items():
         yield from _left_out(name, group.missing)
-
-
-def _book(book: Book) -> Iterator[RenderableType]:
-    yield heading("Book")
-    yield (
-        f"Worth {book.value:,.2f}, {book.drawdown:.1%} below its high. Yearly volatility {book.volatility:.0%}; "
-        f"{book.effective_bets:.1f} independent bets in {len(book.positions)} holdings."
-    )
-    yield table(
-        ("asset", "value", "share of value", "share of risk"),
-        [
-            (position.asset, f"{position.value:,.2f}", f"{position.weight:.1%}", f"{position.risk_share:.1%}")
-            for position in book.positions[:_MOST_POSITIONS]
-        ],
-    )
-    yield from _left_out("the book", book.missing)
 
 
 def _left_out(of: str, missing: dict[str, str]) -> Iterator[RenderableType]:

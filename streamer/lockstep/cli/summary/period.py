@@ -12,8 +12,12 @@ from lockstep.offline.post_mortem import PostMortem
 from lockstep.snapshot.networks import NetworkSection
 from lockstep.snapshot.signals import Alert
 from lockstep.times import to_datetime
+from lockstep.wording import amount_in_words
 
 _FOLLOWED = {
+    "book_value": "book's net value",
+    "book_drawdown": "  drawdown",
+    "book_var": "  value at risk",
     "market_index": "market coupling",
     "market_index_short": "  in the short window",
     "mean_correlation": "mean correlation",
@@ -25,6 +29,7 @@ _FOLLOWED = {
     "rank_returns_links": "links among returns",
     "rank_volatility_links": "links among volatilities",
 }
+_IN_MONEY = ("book_value", "book_var")
 
 
 def print_post_mortem(outcome: PostMortem) -> None:
@@ -44,10 +49,11 @@ def print_fleet(fired: Mapping[str, Sequence[Alert]]) -> None:
 def _courses(outcome: PostMortem) -> Iterator[RenderableType]:
     yield heading("Over the period")
     yield from outcome.notes
+    book = outcome.snapshot.book
     rows = [
         (
-            label,
-            *(_figure(value) for value in (course.first, course.last, course.lowest, course.highest)),
+            f"{label}, {book.currency}" if book and column in _IN_MONEY else label,
+            *(_figure(column, value) for value in (course.first, course.last, course.lowest, course.highest)),
             f"{to_datetime(course.highest_at):%Y-%m-%d %H:%M}",
         )
         for column, label in _FOLLOWED.items()
@@ -59,7 +65,9 @@ def _courses(outcome: PostMortem) -> Iterator[RenderableType]:
         yield note("history.csv has every column that could be measured.")
 
 
-def _figure(value: float) -> str:
+def _figure(column: str, value: float) -> str:
+    if column.startswith("book_"):
+        return amount_in_words(value) if column in _IN_MONEY else f"{value:.1%}"
     return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
 
 

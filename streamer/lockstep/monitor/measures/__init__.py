@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lockstep.monitor.measure import Measure
+from lockstep.monitor.measures.book import book_measures
 from lockstep.monitor.measures.coupling import coupling_measures
 from lockstep.monitor.measures.networks import network_measures
 from lockstep.monitor.measures.pairs import pair_measures
@@ -21,4 +22,4 @@ _ENGINES: dict[EngineName, Callable[[Members], Sequence[Measure]]] = {
 
 def build_measures(members: Members) -> list[Measure]:
     chosen = [build for name, build in _ENGINES.items() if name in members.market.settings.engines]
-    return [measure for build in chosen for measure in build(members)]
+    return book_measures(members) + [measure for build in chosen for measure in build(members)]

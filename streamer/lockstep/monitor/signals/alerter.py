@@ -12,7 +12,7 @@ from lockstep.monitor.market import Market
 from lockstep.monitor.measure import Measure
 from lockstep.monitor.signals.thread import Thread
 from lockstep.monitor.signals.watch import Episode, Watch
-from lockstep.settings.signals import DetectorSettings, PegSignalSettings
+from lockstep.settings.signals import DetectorSettings, HoldingSignalSettings, LossSignalSettings, PegSignalSettings
 from lockstep.snapshot.signals import (
     GRAVITY,
     MARKET,
@@ -34,7 +34,9 @@ LEAST_HOLD = 24
 """Bars. The default holds are durations meant for hourly bars, and on daily ones would be a single bar."""
 
 
-def hold_of(settings: DetectorSettings | PegSignalSettings, bar: int) -> int:
+def hold_of(
+    settings: DetectorSettings | PegSignalSettings | HoldingSignalSettings | LossSignalSettings, bar: int
+) -> int:
     return settings.hold if "hold" in settings.model_fields_set else max(settings.hold, LEAST_HOLD * bar)
 
 
@@ -94,6 +96,9 @@ class Alerter(Measure):
     def passes(self, key: str, evidence: Evidence) -> bool:
         return evidence.shift.score > self.threshold(key)
 
+    def hold(self, key: str) -> int:
+        return self._hold
+
     def learn(self, key: str, evidence: Evidence, began: bool) -> None:
         """Called once the bar has been judged, so that a threshold depends on the past alone."""
 
@@ -142,7 +147,7 @@ class Alerter(Measure):
         watch = self.watches[key]
         watch.score = evidence.shift.score if evidence else None
         above = evidence is not None and self.passes(key, evidence)
-        change, episode = watch.alarm.observe(self.market.end, above, self._hold), watch.episode
+        change, episode = watch.alarm.observe(self.market.end, above, self.hold(key)), watch.episode
         if episode and change == "resolved":
             watch.episode = None
             step.alerts.append(self._resolved(key, episode, evidence))

@@ -7,6 +7,7 @@ from lockstep.monitor.basket import Basket
 from lockstep.monitor.measure import require_assets, require_bars
 from lockstep.monitor.movers import foremost, largest_moves, moves_of
 from lockstep.monitor.signals.alerter import AlarmKind, Evidence, Explanation
+from lockstep.monitor.signals.book_words import cost_of_coupling
 from lockstep.monitor.signals.context import span_in_words
 from lockstep.monitor.signals.detector import Detector
 from lockstep.monitor.signals.thread import Thread
@@ -80,7 +81,8 @@ class CouplingDetector(Detector):
             "joined" if rising else "parted": foremost(self.roster.assets, changes if rising else -changes),
         }
         moves = largest_moves(moves_of(market, shift.span))
-        return Explanation(summary, moves, reasons, span_in_words(market, shift.span))
+        cost, in_money = cost_of_coupling(self._basket) if rising else ("", {})
+        return Explanation(summary + cost, moves, reasons | in_money, span_in_words(market, shift.span))
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"score_version": _SCORE_VERSION}

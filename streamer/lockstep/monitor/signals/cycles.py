@@ -57,8 +57,7 @@ class CyclesDetector(Detector):
         settings = members.market.settings
         roster = members.roster(WINDOW, settings.signals.cycles.assets)
         super().__init__(roster, {"up": AlarmKind("No feedback loop stands out now", "cycles")})
-        coins = {settings.home.spot.asset(name).base for name, units in settings.holdings.items() if units}
-        self._held = {asset for asset in self.market.assets if settings.home.asset(asset).base in coins}
+        self._coins = {name: settings.home.asset(name).base for name in (*self.market.assets, *settings.holdings)}
         self._sliding = RosterEngine(self.roster, lambda size: CausalNetwork(size, _window(size), "rank", "volatility"))
         self._usual: float | None = None
 
@@ -76,7 +75,7 @@ class CyclesDetector(Detector):
         before = now if self._usual is None else self._usual
         self._usual = before + (now - before) / _MEMORY
         cycle = cycles[0]
-        if self._held and _score(cycle) > (threshold := self.threshold("up")):
+        if self.market.ledger and _score(cycle) > (threshold := self.threshold("up")):
             # Or a stronger loop elsewhere would hide one through the book.
             standing_out = [each for each in _strongest(t_values, _MOST_SOUGHT) if _score(each) > threshold]
             cycle = next((each for each in standing_out if self._holdings_in(each)), cycle)
@@ -94,7 +93,9 @@ class CyclesDetector(Detector):
         return [self.roster.assets[node] for node in cycle.nodes]
 
     def _holdings_in(self, cycle: Cycle) -> list[str]:
-        return [asset for asset in self._named(cycle) if asset in self._held]
+        stated = self.market.ledger.stated if self.market.ledger else {}
+        held = {self._coins[name] for name, units in stated.items() if units}
+        return [asset for asset in self._named(cycle) if self._coins[asset] in held]
 
     def _explain(self, cycle: Cycle, shift: Shift, t_values: Floats) -> Explanation:
         loop, held = self._named(cycle), self._holdings_in(cycle)

@@ -6,11 +6,16 @@ import numpy as np
 
 from lockstep.assets.kinds import Kind
 from lockstep.monitor.market import Market
-from lockstep_core.arrays import Floats
+from lockstep_core.arrays import Bools, Floats
 
 # A pegged token is a reference while its price has mostly been this near 1.
-_AT_PAR, _PAR_BARS = 0.003, 720
+_AT_PAR, PAR_BARS = 0.003, 720
 _WORTH_A_REMARK = 0.005
+
+
+def kept_to_par(closes: Floats) -> Bools:
+    at_par: Bools = 2 * (np.abs(closes - 1) < _AT_PAR).sum(axis=0) > (closes > 0).sum(axis=0)
+    return at_par
 
 
 class References:
@@ -22,9 +27,8 @@ class References:
 
     def prices(self, bars: int, trusted: Collection[str] = ()) -> Floats:
         """The candidates' last closes, and NaN for those that are neither a reference nor `trusted` to be one."""
-        closes = self._market.closes.last(_PAR_BARS).take(self._columns, axis=1)
-        at_par = 2 * np.count_nonzero(np.abs(closes - 1) < _AT_PAR, axis=0) > np.count_nonzero(closes > 0, axis=0)
-        at_par |= np.array([asset in trusted for asset in self.candidates], bool)
+        closes = self._market.closes.last(PAR_BARS).take(self._columns, axis=1)
+        at_par = kept_to_par(closes) | np.array([asset in trusted for asset in self.candidates], bool)
         return np.where(at_par & (closes[-bars:] > 0), closes[-bars:], np.nan)
 
     def named(self, prices: Floats) -> dict[str, float]:

@@ -66,7 +66,7 @@ class RuleAlerter(Alerter):
         summary = f"Rule {self._title}: {rule.column} is {value:,.6g}, {self._side} {self._limit:,.10g}"
         if rule.lasting:
             summary += f", as it has been for {duration_in_words(rule.lasting) or format_duration(rule.lasting)}"
-        among = list(market.settings.holdings) if rule.column.startswith("book_") else None
+        among = list(market.ledger.stated) if market.ledger and rule.column.startswith("book_") else None
         moves = largest_moves(moves_of(market, RECENT_BARS, among))
         return Explanation(f"{summary}.", moves, {}, span_in_words(market, RECENT_BARS))
 

@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 
 from lockstep.monitor.basket import WINDOW, Basket
-from lockstep.monitor.book import Holdings, holdings_of, yearly_factor
+from lockstep.monitor.ledger.ledger import Ledger
 from lockstep.monitor.measure import require_assets, require_bars
-from lockstep.monitor.movers import foremost, largest_moves, moves_of
+from lockstep.monitor.movers import largest_moves, moves_of
 from lockstep.monitor.signals.alerter import AlarmKind, Evidence, Explanation
+from lockstep.monitor.signals.book_words import largest_gains, of_net_value, profit_in_words, share_of_net_value
 from lockstep.monitor.signals.context import span_in_words
 from lockstep.monitor.signals.detector import Detector
 from lockstep.monitor.signals.thread import Thread
@@ -22,7 +23,6 @@ from lockstep.times import HOUR, MINUTE
 from lockstep.wording import sentence, signed_percent
 from lockstep_core import NotEnoughData
 from lockstep_core.arrays import Floats
-from lockstep_core.coupling.book import held_returns
 from lockstep_core.shifts.budget import Tail
 from lockstep_core.shifts.shift import Shift
 from lockstep_core.shifts.volatility_jump import volatility_jump
@@ -59,9 +59,10 @@ class StressDetector(Detector):
         return math.log(max(level, 1e-4)) / 2
 
     def severity(self, key: str, evidence: Evidence) -> Severity:
-        """That a market in a crash is volatile is no news, unless it is the graver of the two."""
-        told = max((GRAVITY[notice.severity] for notice in self._event.firing() if notice.signal == "crash"), default=0)
-        return "info" if key != BOOK and told >= GRAVITY[evidence.severity] else evidence.severity
+        """That a market in a crash, or a book in a loss, is volatile is no news, unless it is the graver of the two."""
+        cause = "loss" if key == BOOK else "crash"
+        told = max((GRAVITY[notice.severity] for notice in self._event.firing() if notice.signal == cause), default=0)
+        return "info" if told >= GRAVITY[evidence.severity] else evidence.severity
 
     def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
         doubled = episode.reported > 0 and evidence.shift.score >= episode.reported + math.log(2)
@@ -70,49 +71,66 @@ class StressDetector(Detector):
     def read(self, step: Step) -> dict[str, Evidence]:
         require_bars(self.roster, min(self._reference, WINDOW))
         found = {}
-        if BOOK in self.alarms:
+        if (ledger := self.market.ledger) and ledger.exposure.any():
             with suppress(NotEnoughData):
-                book = holdings_of(self.market, self._reference)
-                shift = self._shift(held_returns(book.returns) @ book.weights)
-                shift = shift._replace(score=shift.score - max(math.log(_CALMEST_BOOK / shift.before), 0.0))
-                found[BOOK] = self._evidence(BOOK, shift, partial(self._explain_book, shift, book))
+                shift = self._book_shift(ledger)
+                found[BOOK] = self._evidence(BOOK, shift, partial(self._explain_book, shift, ledger))
         if len(self.roster.assets) >= 2 or not found:
             require_assets(self.roster)
             shift = self._shift(self._basket.moves(self._reference))
             found["up"] = self._evidence(MARKET, shift, partial(self._explain_market, shift))
         return found
 
+    def _book_shift(self, ledger: Ledger) -> Shift:
+        bars = min(self._reference, ledger.bars)
+        # A move across a holding's own hole is many bars' worth, and is for `holding` and `loss` to tell of.
+        unknown = np.isnan(self.market.returns.last(bars).take(ledger.sources.columns, axis=1))
+        returns = self.market.per_bar(np.where(unknown & (ledger.moves.last(bars) != 0), 0, ledger.returns.last(bars)))
+        # At their prices before the bars that are judged, or a holding would count for less as it collapsed.
+        exposures = ledger.exposure / np.prod(1 + ledger.moves.last(4 * self._recent), axis=0)
+        shift = self._shift(returns @ exposures / (np.abs(exposures).sum() + abs(ledger.cash)))
+        score = shift.score - max(math.log(_CALMEST_BOOK / shift.before), 0.0)
+        if ledger.changed_at > ledger.close_before(4 * self._recent):
+            # What a new holding did before it was bought is no shift.
+            held = ledger.exposures.last(bars + 1)[:-1]
+            gross = np.maximum(np.abs(held).sum(axis=1), np.finfo(float).tiny)
+            actual = np.where(held.any(axis=1), (held * returns).sum(axis=1) / gross, 0.0)
+            supposed = returns @ exposures / np.abs(exposures).sum()
+            recent = np.arange(bars) >= bars - 4 * self._recent
+            score = min(score, self._shift(np.where(recent & (abs(actual) < abs(supposed)), actual, supposed)).score)
+        return shift._replace(score=score)
+
     def _shift(self, moves: Floats) -> Shift:
         score, span, before, now = volatility_jump(moves, (self._recent, 4 * self._recent))
-        yearly = yearly_factor(self.market, self._reference)
+        yearly = self.market.yearly_factor(self._reference)
         return Shift(score, span, before * yearly, now * yearly)
 
     def _evidence(self, of: str, shift: Shift, explain: Callable[[], Explanation]) -> Evidence:
         critical = shift.score >= _CRITICAL and (
-            shift.now / yearly_factor(self.market, self._reference) * math.sqrt(shift.span)
+            shift.now / self.market.yearly_factor(self._reference) * math.sqrt(shift.span)
             >= _CRITICAL_MOVES * self._basket.grave_size()
         )
         return Evidence(shift, f"the {of}'s yearly volatility", explain, "critical" if critical else "warning")
 
-    def _opening(self, name: str, shift: Shift, move: float) -> str:
+    def _opening(self, name: str, shift: Shift, whole: str = "") -> str:
         return (
-            f"{sentence(name)} is {shift.now / shift.before:.1f} times as volatile as usual: {shift.now:.0%} a year "
-            f"over the last {span_in_words(self.market, shift.span)}, against {shift.before:.0%} before. "
-            f"It moved {signed_percent(move)}"
+            f"{sentence(name)} is {shift.now / shift.before:.1f} times as volatile as usual: {shift.now:.0%} a year"
+            f"{whole} over the last {span_in_words(self.market, shift.span)}, against {shift.before:.0%} before."
         )
 
     def _explain_market(self, shift: Shift) -> Explanation:
         path = self._basket.path(shift.span)
         move = math.expm1(path.levels[-1])
-        summary = f"{self._opening(self._basket.name, shift, move)}.{self._basket.strays_in_words(path)}"
+        summary = f"{self._opening(self._basket.name, shift)} It moved {signed_percent(move)}."
+        summary += self._basket.strays_in_words(path)
         return Explanation(summary, largest_moves(moves_of(self.market, shift.span)), {"of": MARKET, "move": move})
 
-    def _explain_book(self, shift: Shift, book: Holdings) -> Explanation:
-        growth = np.prod(1 + held_returns(self.market.in_full(book.returns))[-shift.span :], axis=0)
-        gains = book.values - book.values / growth
-        move = float(gains.sum() / (np.abs(book.values - gains).sum() + abs(book.cash)))
-        whole = " of its gross value" if min(book.values.min(), book.cash) < 0 else ""
-        named = foremost(book.assets, np.abs(gains))
-        summary = f"{self._opening('the book', shift, move)}{whole}."
-        moves = moves_of(self.market, shift.span, named)
-        return Explanation(summary, moves, {"of": BOOK, "move": move, "assets": named})
+    def _explain_book(self, shift: Shift, ledger: Ledger) -> Explanation:
+        whole = " of its gross value" if min(ledger.exposure.min(), ledger.cash) < 0 else ""
+        profit, (_, moves) = float(ledger.profits.last(shift.span).sum()), largest_gains(ledger, shift.span)
+        summary = (
+            f"{self._opening('the book', shift, whole)} "
+            f"It {profit_in_words(profit, ledger.currency)}{of_net_value(ledger, shift.span)}."
+        )
+        reasons = {"move": share_of_net_value(ledger, shift.span), "profit": profit, "currency": ledger.currency}
+        return Explanation(summary, moves, {"of": BOOK} | reasons)

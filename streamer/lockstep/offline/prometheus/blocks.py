@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from lockstep.errors import UserError
 from lockstep.offline.prometheus.openmetrics import PastSamples
 from lockstep.settings.root import Settings
-from lockstep.store.export import stored_bars
+from lockstep.store.export import as_it_ran, stored_bars
 from lockstep.times import DAY, HOUR
 
 # Blocks must not reach into the time that a running Prometheus still holds in memory.
@@ -32,7 +32,7 @@ def write_blocks(settings: Settings, out: Path, target_labels: dict[str, str], d
         samples = PastSamples(target_labels)
         for name in settings.monitors:
             panel = stored_bars(settings, name)
-            samples.replay(name, settings.monitors[name], panel, now - days * DAY, now - _LEFT_TO_PROMETHEUS)
+            samples.replay(name, as_it_ran(settings, name), panel, now - days * DAY, now - _LEFT_TO_PROMETHEUS)
         if not len(samples):
             raise UserError(f"No stored bar of the last {days} days is over three hours old. Try more --days.")
         text, blocks = Path(folder, "samples.txt"), Path(folder, "blocks")

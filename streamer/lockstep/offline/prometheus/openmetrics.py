@@ -12,8 +12,8 @@ from lockstep.times import HOUR, SECOND
 from lockstep.web.metrics.collector import snapshot_samples
 from lockstep.web.metrics.metric import Metric
 
-# A past series cannot be marked as ended, so those of assets, which come and go, are left out.
-_PER_ASSET = {"asset", "source", "target"}
+# A past series cannot be marked as ended, so those of assets and falls, which come and go, are left out.
+_PASSING = {"asset", "source", "target", "began"}
 
 
 class PastSamples:
@@ -40,7 +40,7 @@ class PastSamples:
                 # Dashboards bridge an hour between past samples, so a longer bar's are repeated.
                 times = range(bar.end, min(bar.end + settings.bar, end + 1), HOUR)
                 for metric, value, labels in snapshot_samples(monitor.snapshot()):
-                    if _PER_ASSET.isdisjoint(metric.labels):
+                    if _PASSING.isdisjoint(metric.labels):
                         points = self._series[metric].setdefault((name, *labels), array("d"))
                         points.extend(number for time in times for number in (time / SECOND, value or 0))
 

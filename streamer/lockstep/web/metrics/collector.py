@@ -11,13 +11,13 @@ from prometheus_client.registry import Collector
 
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.status.board import Board
-from lockstep.web.metrics import coupling, delivery, feed, health, networks, nonlinear, signals, trees
+from lockstep.web.metrics import book, coupling, delivery, feed, health, networks, nonlinear, signals, trees
 from lockstep.web.metrics.metric import Metric, Sample
 
 # Always served.
 STATUS_TOPICS = (health, feed, delivery)
 # Served only while the snapshot is current, so that no stale value passes for now.
-SNAPSHOT_TOPICS = (coupling, signals, networks, trees, nonlinear)
+SNAPSHOT_TOPICS = (book, coupling, signals, networks, trees, nonlinear)
 
 Family = GaugeMetricFamily | CounterMetricFamily
 

@@ -1,12 +1,10 @@
-"""The coupling indices, their forecast and the book."""
+"""The coupling indices and their forecast."""
 
 from collections.abc import Iterator
 
-from lockstep.snapshot.coupling import Bands, Book
+from lockstep.snapshot.coupling import Bands
 from lockstep.snapshot.snapshot import Snapshot
 from lockstep.web.metrics.metric import Metric, Sample
-
-_MOST_POSITIONS = 50
 
 MARKET_INDEX = Metric("market_coupling_index", "How much of all movement is one common factor, from 0 to 1.")
 SHORT_INDEX = Metric("market_coupling_index_short", "The market index over the short window.")
@@ -29,17 +27,6 @@ RECENT = Metric("recent_correlation", "The same assets' mean correlation over th
 GROUP_INDEX = Metric("group_market_coupling_index", "The market index of a named group.", ("group",))
 GROUP_ICA_INDEX = Metric("group_ica_coupling_index", "The ICA index of a named group.", ("group",))
 GROUP_CORRELATION = Metric("group_mean_correlation", "The mean correlation within a named group.", ("group",))
-BOOK_VALUE = Metric("book_value", "The holdings' value in the quote currency.")
-BOOK_VOLATILITY = Metric("book_volatility_ratio", "The holdings' yearly volatility.")
-BOOK_DRAWDOWN = Metric("book_drawdown_ratio", "How far the holdings are below their highest value in the window.")
-BOOK_BETS = Metric("book_effective_bets", "How many equal, independent risks the holdings amount to.")
-BOOK_MISSING = Metric("book_missing_assets", "Holdings left out of the book for lack of prices.")
-BOOK_WEIGHT = Metric(
-    "book_weight_ratio", f"A holding's share of value, for the {_MOST_POSITIONS} riskiest.", ("asset",)
-)
-BOOK_RISK = Metric(
-    "book_risk_share_ratio", f"A holding's share of risk, for the {_MOST_POSITIONS} riskiest.", ("asset",)
-)
 
 
 def samples(snapshot: Snapshot) -> Iterator[Sample]:
@@ -67,8 +54,6 @@ def samples(snapshot: Snapshot) -> Iterator[Sample]:
         yield GROUP_CORRELATION(group.mean_correlation, name)
     if coupling.bands:
         yield from _bands(coupling.bands)
-    if coupling.book:
-        yield from _book(coupling.book)
 
 
 def _bands(bands: Bands) -> Iterator[Sample]:
@@ -76,14 +61,3 @@ def _bands(bands: Bands) -> Iterator[Sample]:
         if band:
             yield BAND(band[0], name, "low")
             yield BAND(band[1], name, "high")
-
-
-def _book(book: Book) -> Iterator[Sample]:
-    yield BOOK_VALUE(book.value)
-    yield BOOK_VOLATILITY(book.volatility)
-    yield BOOK_DRAWDOWN(book.drawdown)
-    yield BOOK_BETS(book.effective_bets)
-    yield BOOK_MISSING(len(book.missing))
-    for position in book.positions[:_MOST_POSITIONS]:
-        yield BOOK_WEIGHT(position.weight, position.asset)
-        yield BOOK_RISK(position.risk_share, position.asset)

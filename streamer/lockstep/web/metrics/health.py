@@ -11,6 +11,9 @@ BAR_LENGTH = Metric("bar_length_seconds", "The length of a bar.")
 ASSETS = Metric("assets", "Assets fit for the longest window.")
 EXCLUDED = Metric("asset_excluded", "1 for each asset left out of the longest window.", ("asset", "reason"))
 OUTAGES = Metric("outage_bars_total", "Bars left out because most assets had no price.", kind="counter")
+HOLDINGS_FILE = Metric(
+    "holdings_file_broken", "1 while the holdings file cannot be used, and the last good book is kept."
+)
 UNAVAILABLE = Metric(
     "engine_unavailable",
     "1 for each engine without a result: waiting for data, or failed.",
@@ -20,6 +23,7 @@ UNAVAILABLE = Metric(
 
 def samples(status: MonitorStatus) -> Iterator[Sample]:
     yield READY(status.phase == "live")
+    yield HOLDINGS_FILE(status.holdings_problem is not None)
     if snapshot := status.snapshot:
         yield LAST_BAR(snapshot.time.timestamp())
         yield BAR_LENGTH(snapshot.bar_seconds)

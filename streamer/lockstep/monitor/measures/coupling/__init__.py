@@ -1,4 +1,4 @@
-"""The coupling indices of a monitor, its groups and its book, and what is expected of them."""
+"""The coupling indices of a monitor and its groups, and what is expected of them."""
 
 from lockstep.monitor.basket import Basket
 from lockstep.monitor.measure import Measure

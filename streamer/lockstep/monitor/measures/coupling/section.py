@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from lockstep.monitor.book import book_of
 from lockstep.monitor.measure import Measure, require_assets, require_bars
 from lockstep.monitor.measures.coupling.groups import measure_group
 from lockstep.monitor.measures.coupling.ica import RosterIca
@@ -23,7 +22,6 @@ from lockstep_core.coupling import bands
 from lockstep_core.coupling.fit import IcaFit
 from lockstep_core.coupling.indices import absorption, market_index, mean_correlation, standardise
 
-_BOOK_COLUMNS = ("volatility", "drawdown", "effective_bets")
 _BANDS_EVERY = 24
 # The ICA's bootstrap refits about this many cells in all, within these numbers of draws.
 _BOOTSTRAP_CELLS, _FEWEST_DRAWS = 6_000_000, 16
@@ -43,7 +41,6 @@ class CouplingMeasure(Measure):
         self.columns = (
             *("market_index", "mean_correlation", "market_index_short", "ica_index"),
             *(f"group_{name}_market_index" for name in self._settings.groups),
-            *(f"book_{key}" for key in _BOOK_COLUMNS if self._market.settings.holdings),
         )
 
     def _returns(self) -> Floats:
@@ -69,8 +66,6 @@ class CouplingMeasure(Measure):
         for name, assets in self._settings.groups.items():
             if (index := measure_group(self._roster, assets).market_index) is not None:
                 readings[f"group_{name}_market_index"] = index
-        if book := self._book().get("book"):
-            readings |= {f"book_{key}": getattr(book, key) for key in _BOOK_COLUMNS}
         return readings
 
     def report(self) -> CouplingSection:
@@ -97,14 +92,7 @@ class CouplingMeasure(Measure):
                 for name, assets in settings.groups.items()
             },
             **ica,
-            **self._book(),
         )
-
-    def _book(self) -> dict[str, Any]:
-        try:
-            return {"book": book_of(self._market, self._roster.window)} if self._market.settings.holdings else {}
-        except NotEnoughData as shortfall:
-            return {"book_withheld": str(shortfall)}
 
     def _prepare_bands(self, time: int) -> Callable[[], Bands]:
         returns = self._returns()

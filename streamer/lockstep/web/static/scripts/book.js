@@ -1,31 +1,70 @@
-// The user's holdings and named groups.
+// The book: its worth, every position, and what it might lose.
 
 import { card, el, fill, table } from "lockstep/dom";
-import { count, fixed, percent, someOf } from "lockstep/format";
+import { amount, count, figure, fixed, moment, percent, signed, someOf } from "lockstep/format";
+
+const wide = (...parts) => el(".wide", table(...parts));
 
 export function bookPanel() {
-  const body = el(".columns");
-  const node = card("", "Your book and groups",
-    "Independent bets fall towards 1 as your holdings start to move as one.", null, body);
+  const body = el("");
+  const node = card("", "Your book", "Value at risk is the loss that one day in a hundred should pass.", null, body);
 
   function update({ picture }) {
-    const { book, book_withheld, groups = {} } = picture?.coupling ?? {};
-    const named = Object.entries(groups);
-    node.hidden = !book && !book_withheld && !named.length;
-    const missing = Object.keys(book?.missing ?? {});
-    fill(body,
-      book_withheld && el("p.soft", `No book: ${book_withheld}.`),
-      book && table(["Book", ""], [
-        ["Value", count(book.value)],
-        ["Yearly volatility", percent(book.volatility)],
-        ["Drawdown", percent(book.drawdown, 1)],
-        ["Independent bets", fixed(book.effective_bets, 1)],
-      ]),
-      book && table(["Holding", "Share of value", "Share of risk"],
-        book.positions.slice(0, 10).map((each) => [each.asset, percent(each.weight), percent(each.risk_share)])),
-      missing.length > 0 && el("p.note", `Left out for lack of prices: ${someOf(missing)}.`),
-      named.length > 0 && table(["Group", "Assets", "Coupling", "Mean correlation"],
-        named.map(([name, each]) => [name, count(each.assets.length), fixed(each.market_index), fixed(each.mean_correlation)])));
+    const book = picture?.book ?? picture?.coupling?.book;
+    const trouble = picture?.unavailable.book?.reason ?? picture?.coupling?.book_withheld;
+    node.hidden = !book && !trouble;
+    fill(body, book ? parts(book) : el("p.soft", `No book: ${trouble}.`));
   }
   return { node, update };
+}
+
+/** An alert's stored book may be of format 1, which has few of these figures. */
+function parts(book) {
+  const { currency = "the quote currency", risk, worst_days: worst, backtest = [], positions } = book;
+  const unit = `${worst?.unit ?? "day"}s`;
+  const betas = (found = {}) => [found.btc, found.btc_worst, found.market, found.market_worst].map((beta) => fixed(beta));
+  const cases = [
+    ...(book.what_if ?? []).filter((each) => !each.withheld).map((each) => [each.shock.replaceAll("-", "−"), each.profit]),
+    ...(book.past_falls ?? []).map((fall) => [`The fall of ${moment(fall.start).slice(0, 10)}, market ${percent(fall.market)}`, fall.profit]),
+  ];
+  const guessed = new Set([worst, ...(book.past_falls ?? [])].flatMap((each) => each?.guessed ?? []));
+  const notes = [
+    ...positions.filter((each) => each.price_note).map((each) => `* The price of ${each.asset} is ${each.price_note}.`),
+    ...Object.entries(book.missing).map(([asset, why]) => `${asset} is left out of every figure: ${why}.`),
+    positions.some((each) => each.perpetual) && "A perpetual's exposure is no part of net value.",
+    ...(book.what_if ?? []).filter((each) => each.withheld).map((each) => `${each.shock} is left out: ${each.withheld}.`),
+    book.withheld?.risk && `There is no value at risk: it ${book.withheld.risk}.`,
+    guessed.size > 0 && `The median coin stands in for ${someOf([...guessed])} at times when there was no price.`,
+  ];
+  return [
+    el(".columns",
+      table(["Worth", currency], [
+        ["Net value", amount(book.value)],
+        ["Long, and short", `${amount(book.long)}, and ${amount(book.short)}`],
+        ["Cash", amount(book.cash)],
+        book.perpetual_profit && ["Perpetuals' profit", signed(book.perpetual_profit)],
+        ["Profit over a day", signed(book.profit_day)],
+        ["Over a week", signed(book.profit_week)],
+        [`Over ${count(book.bars)} bars`, signed(book.profit_window)],
+        ["Drawdown", `${amount(book.drawdown_amount)} (${percent(book.drawdown, 1)})`],
+      ].filter(Boolean)),
+      table(["Risk over the next day", currency], [
+        ["Value at risk, 99%", amount(risk?.var)],
+        ["With ordinary correlations", amount(worst?.var_ordinary)],
+        [`With those of the worst ${unit}`, amount(worst?.var)],
+        ["Expected shortfall, 99%", amount(risk?.es)],
+        ["Both at 95%", `${amount(risk?.var_95)}, and ${amount(risk?.es_95)}`],
+        ...backtest.map((each) => [`Days past the ${percent(each.level)} figure`, `${each.breaches} of ${each.days}; ${fixed(each.expected, 1)} expected`]),
+        ["Independent bets", fixed(book.effective_bets, 1)],
+      ]),
+      cases.length > 0 && table(["What if", currency], cases.map(([name, profit]) => [name, signed(profit)]))),
+    wide(["Holding", `Exposure, ${currency}`, "Day's profit", "At risk", "Share of risk", "Units", "Price", "BTC beta", `Worst ${unit}`, "Market beta", `Worst ${unit}`], [
+      ...positions.map((each) => [
+        each.asset + (each.price_note ? " *" : ""), amount(each.value), signed(each.profit_day), amount(each.var),
+        percent(each.var_share ?? each.risk_share), figure(each.units), figure(each.price), ...betas(each.betas),
+      ]),
+      ["The book", amount(book.long - book.short || null), signed(book.profit_day), amount(risk?.var), "", "", "", ...betas(book.betas)],
+    ]),
+    notes.filter(Boolean).map((note) => el("p.note", note)),
+  ];
 }

@@ -5,6 +5,14 @@ const orDash = (format) => (value, ...rest) => (value == null ? "–" : format(v
 export const fixed = orDash((value, digits = 2) => value.toFixed(digits).replace("-", "−"));
 export const count = orDash((value) => Math.round(value).toLocaleString("en"));
 export const percent = orDash((value, digits = 0) => `${fixed(100 * value, digits)}%`);
+const digits = (value, options) => value.toLocaleString("en", options).replace("-", "−");
+export const figure = orDash((value) => digits(value, { maximumSignificantDigits: 8 }));
+export const amount = orDash((value) => {
+  const size = Math.abs(value);
+  if (size < 10) return size < 1e-8 ? "0" : digits(value, { maximumSignificantDigits: 4 });
+  return digits(value, { minimumFractionDigits: size < 1000 ? 2 : 0, maximumFractionDigits: size < 1000 ? 2 : 0 });
+});
+export const signed = orDash((value) => (value >= 1e-8 ? "+" : "") + amount(value));
 export const moment = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const words = (name) => name.replaceAll(/[_.]/g, " ");
@@ -30,7 +38,8 @@ export function labeller(names) {
 }
 
 export const SIGNAL_NAMES = {
-  crash: "Crash", coupling: "Coupling", stress: "Stress", peg: "Peg", cycles: "Feedback loop", ica_coupling: "ICA shift", rule: "Rule",
+  crash: "Crash", coupling: "Coupling", stress: "Stress", peg: "Peg", holding: "Holding", loss: "Book loss",
+  holdings_file: "Holdings file", cycles: "Feedback loop", ica_coupling: "ICA shift", rule: "Rule",
 };
 
 /** For a key of the snapshot's signals, such as "crash" or "rule:drawdown". */

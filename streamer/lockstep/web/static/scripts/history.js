@@ -2,7 +2,7 @@
 
 import { timeChart } from "lockstep/chart";
 import { card, choices } from "lockstep/dom";
-import { percent } from "lockstep/format";
+import { amount, percent } from "lockstep/format";
 
 const DAY = 86400;
 const RANGES = [[DAY / 4, "6 h"], [DAY, "Day"], [7 * DAY, "Week"], [30 * DAY, "Month"], [90 * DAY, "Quarter"]];
@@ -42,6 +42,12 @@ export function historyPanels() {
     lines: [{ label, colour: "accent" }, { label: "Fires above", colour: "warning", dash: [5, 4] }], format,
   });
   const panels = [
+    chartPanel({
+      selector: ".half", title: "Your book's net value", height: 150, columns: ["book_value"], format: amount,
+      howToRead: "In the quote currency. Triangles mark alerts on a loss or a holding.", lines: [{ label: "Net value", colour: "accent" }],
+      marked: (alert) => ["loss", "holding"].includes(alert.signal) && alert.severity !== "info",
+    }),
+    score("book_loss", "Your book's loss within a day", "As a share of net value. It fires beyond the value at risk.", "Loss", (loss) => percent(loss, 1)),
     chartPanel({
       selector: "", title: "Market coupling", controls: range.node, marked: rising("coupling"), height: 250,
       howToRead: "How much of all movement is one common factor: 0 is independent, 1 is moving as one. Triangles mark coupling alerts.",

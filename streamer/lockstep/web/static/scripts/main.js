@@ -5,6 +5,7 @@ import { bookPanel } from "lockstep/book";
 import { dataPanel } from "lockstep/data";
 import { el } from "lockstep/dom";
 import { forecastPanel } from "lockstep/forecast";
+import { groupsPanel } from "lockstep/groups";
 import { headerPanel } from "lockstep/header";
 import { heatPanel } from "lockstep/heat";
 import { historyPanels } from "lockstep/history";
@@ -34,7 +35,7 @@ const actions = {
 
 const header = headerPanel(actions);
 const panels = [
-  statusPanel(actions), tilesPanel(), ...historyPanels(), alertsPanel(actions), bookPanel(),
+  statusPanel(actions), tilesPanel(), bookPanel(), ...historyPanels(), alertsPanel(actions), groupsPanel(),
   networkPanel(), treePanel(), heatPanel(), forecastPanel(), dataPanel(),
 ];
 const main = el("main", panels.map((panel) => panel.node));

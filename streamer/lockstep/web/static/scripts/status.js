@@ -8,6 +8,8 @@ const HEADLINES = {
   coupling: () => "Assets are moving together",
   stress: (subject) => (subject === "book" ? "Your book's volatility has jumped" : "Volatility has jumped"),
   peg: (subject) => `${subject} has left its peg`,
+  loss: () => "Your book has had a large loss",
+  holding: (subject) => `Your position in ${subject} needs a look`,
   cycles: () => "A volatility feedback loop runs through your book",
   rule: (subject) => `Your rule ${subject} is met`,
 };
@@ -54,7 +56,7 @@ function describe({ report, connection, status, picture, alerts, past }) {
   return ofMarket(picture, firing, status);
 }
 
-function ofMarket(picture, firing, { problem, mutes }) {
+function ofMarket(picture, firing, { problem, holdings_problem, mutes }) {
   const paging = Object.entries(picture.signals).filter(([key]) => HEADLINES[key.split(":")[0]]);
   const active = paging.flatMap(([key, { alarms }]) => Object.values(alarms)
     .filter((alarm) => alarm.active && alarm.severity !== "info")
@@ -65,8 +67,10 @@ function ofMarket(picture, firing, { problem, mutes }) {
     unready.length > 0 && `Not able to fire yet: ${unready.join(", ")}.`,
     ...mutes.map((mute) => mute.summary),
     problem,
+    holdings_problem,
     `${count(picture.assets.length)} assets, in bars of ${duration(picture.bar_seconds)}. The newest opened at ${moment(picture.time)} UTC.`,
   ];
+  if (holdings_problem) active.push({ severity: "warning", headline: "The holdings file cannot be used" });
   if (!active.length) return { tone: unready.length || problem || mutes.length ? "info" : "good", headline: "No alert is firing", lines };
   const tone = active.some((alarm) => alarm.severity === "critical") ? "critical" : "warning";
   return { tone, headline: active.map((alarm) => alarm.headline).join(". "), lines };

@@ -1,0 +1,169 @@
+"""What was held at each close, what it was worth, and what it made or lost."""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from lockstep.assets.holdings import ALWAYS
+from lockstep.assets.kinds import Kind
+from lockstep.bars.panel import Bar
+from lockstep.monitor.ledger.mark import Mark
+from lockstep.monitor.ledger.sources import PriceSources
+from lockstep.settings.monitor import MonitorSettings
+from lockstep.times import DAY, HOUR
+from lockstep_core.arrays import Floats
+from lockstep_core.window.ring import RingBuffer
+
+_HALT = 6 * HOUR
+_CHECKPOINT_EVERY = 64
+# A book that lists no cash may be worth next to nothing, which would make every move huge.
+_MOST_LEVERAGE = 10
+
+
+class _Checkpoint(msgspec.Struct):
+    """What a close inherits from further back than a restart reads."""
+
+    end: int
+    marks: dict[str, Mark]
+    perpetual_profit: float
+    taken: int
+    """The count of bars then."""
+
+
+class Ledger:
+    """Its rings have a row for the first close and for each that gave a return, and a column for each of `assets`."""
+
+    def __init__(self, settings: MonitorSettings, columns: Sequence[str], kinds: Mapping[str, Kind]) -> None:
+        self._holdings, self.currency = settings.holdings, settings.quote
+        self.sources = PriceSources(settings, columns)
+        self.assets, size = self.sources.assets, len(self.sources.assets)
+        self.floating = [kinds[asset] is not Kind.PEGGED for asset in self.assets]
+        self._repriced = [asset in settings.book.repriced for asset in self.assets]
+        self._halt = max(_HALT // settings.bar, 2)
+        self.depth = max(settings.book.history, settings.coupling.window, settings.signals.stress.reference)
+        self.ends, self.profits, self.growths = (RingBuffer(self.depth + 1, 1) for _ in range(3))
+        """A growth is what a change of holdings multiplied net value by."""
+        self.exposures, self.moves, self.returns = (RingBuffer(self.depth + 1, size) for _ in range(3))
+        """Moves are of the marks. Returns are for risk: where there is no price, the median coin's stands in."""
+        self.marks = [Mark() for _ in self.assets]
+        self.stated: dict[str, float] = {}
+        self.units, self.exposure = np.zeros(size), np.zeros(size)
+        self.cash = self.value = self.perpetual_profit = 0.0
+        self.end = self.changed_at = ALWAYS
+        """The newest close, and the latest at which the holdings changed."""
+        self._statements = self._taken = self._outages = 0
+        self._checkpoints: deque[_Checkpoint] = deque(maxlen=settings.bars_of_profit // _CHECKPOINT_EVERY + 2)
+        self._until_checkpoint = 0
+        self._inherited: _Checkpoint | None = None
+
+    @property
+    def bars(self) -> int:
+        return max(len(self.ends) - 1, 0)
+
+    @property
+    def gross(self) -> float:
+        return float(np.abs(self.exposure).sum())
+
+    def size(self, lost: float = 0.0) -> float:
+        """What a loss is measured against: the net value before it, unless that is tiny beside the positions."""
+        return max(self.value + lost, self.gross / _MOST_LEVERAGE)
+
+    def bars_since(self, time: int) -> int:
+        """Those after the last close at or before `time`, or all."""
+        return min(len(self.ends) - int(self.ends.last()[:, 0].searchsorted(time, "right")), self.bars)
+
+    def close_before(self, bars: int) -> int:
+        return int(self.ends.last(bars + 1)[0, 0])
+
+    def last_day(self) -> int:
+        return self.bars_since(self.end - DAY)
+
+    def gains(self, bars: int) -> Floats:
+        """What each holding made on each of the last `bars`, with the units that were held then."""
+        return self.exposures.last(bars + 1)[:-1] * self.moves.last(min(bars, self.bars))
+
+    def skip(self) -> None:
+        self._taken += 1
+        self._outages += 1
+
+    def push(self, bar: Bar, median_return: Callable[[], float]) -> None:
+        cash, held, units = self.cash, self.exposure, self.units
+        restated = self._restate(bar.end)
+        moves, returns, joined = self._mark(bar, units.tolist(), median_return)
+        gains = held * moves
+        if self.cash != cash:
+            self.perpetual_profit = 0.0
+        elif bar.end > self._holdings.cash_as_of:
+            self.perpetual_profit += float(gains @ self.sources.perpetual)
+        if self._inherited and bar.end >= self._inherited.end:
+            self._inherit(self._inherited)
+        profit = float(gains.sum())
+        unchanged = self.value + profit
+        self.exposure = self.units * [mark.price for mark in self.marks]
+        self.value = float(self.exposure @ ~self.sources.perpetual) + self.cash + self.perpetual_profit
+        changed = (restated or joined) and len(self.ends) > 0
+        self.end, self.changed_at = bar.end, bar.end if changed else self.changed_at
+        growth = self.value / unchanged if changed and min(self.value, unchanged) > 0 else 1.0
+        for ring, row in ((self.ends, bar.end), (self.profits, profit), (self.growths, growth)):
+            ring.append(row)
+        for ring, cells in ((self.exposures, self.exposure), (self.moves, moves), (self.returns, returns)):
+            ring.append(cells)
+        self._taken, self._outages = self._taken + 1, 0
+        self._checkpoint()
+
+    def _restate(self, end: int) -> bool:
+        """Take up the statement that is in force at this close. True if it is another book."""
+        count, before = self._holdings.count_before(end), self.stated
+        if count != self._statements:
+            self._statements, self.stated = count, self._holdings.statements[count - 1].units
+            self.units = np.array([self.stated.get(asset, 0.0) for asset in self.assets])
+            self.cash = self.stated.get(self.currency, 0.0)
+        return self.stated is not before and self.stated != before
+
+    def _mark(self, bar: Bar, held: list[float], median_return: Callable[[], float]) -> tuple[Floats, Floats, bool]:
+        """Each holding's move and return, and whether one has a first price or is at a new level."""
+        rows, joined, guess = [], False, None
+        closes = self.sources.closes(bar.closes)
+        for at, (mark, close, units) in enumerate(zip(self.marks, closes, self.units.tolist(), strict=True)):
+            usable, comparable = close > 0, mark.price > 0
+            if usable and comparable and mark.is_new_level(close, self._outages, self._halt) and not self._repriced[at]:
+                # Units that have changed since, or that were stated later, are those of the new level.
+                usable = not held[at] or units != mark.units or bar.end <= self._holdings.units_as_of
+                comparable, mark.refused = False, close
+            if usable:
+                rows.append(mark.take(close, bar.end, units, comparable))
+                joined |= not comparable and units != 0
+            else:
+                guess = median_return() if guess is None else guess
+                rows.append((0.0, guess * self.floating[at]))
+                mark.miss(rows[-1][1])
+        moves, returns = np.array(rows).reshape(-1, 2).T
+        return moves, returns, joined
+
+    def _checkpoint(self) -> None:
+        if self._until_checkpoint <= 0:
+            marks = dict(zip(self.assets, map(copy, self.marks), strict=True))
+            self._checkpoints.append(_Checkpoint(self.end, marks, self.perpetual_profit, self._taken))
+            self._until_checkpoint = _CHECKPOINT_EVERY
+        self._until_checkpoint -= 1
+
+    def _inherit(self, saved: _Checkpoint) -> None:
+        known = {asset: mark for asset, mark in saved.marks.items() if mark.price}
+        self.marks = [known.get(asset, mark) for asset, mark in zip(self.assets, self.marks, strict=True)]
+        self.perpetual_profit, self._inherited, self._until_checkpoint = saved.perpetual_profit, None, 0
+        self._checkpoints.clear()
+
+    def state(self) -> dict[str, Any] | None:
+        """A close from before all that profit looks back on, and the bars since. They give back the rest."""
+        if not self._checkpoints:
+            return None
+        oldest = self._checkpoints[0]
+        return {"from": msgspec.to_builtins(oldest) | {"taken": 0}, "bars": self._taken - oldest.taken + 1}
+
+    def expect(self, state: Any) -> None:
+        """Call it before the past bars are pushed again."""
+        self._inherited = msgspec.convert(state["from"], _Checkpoint)

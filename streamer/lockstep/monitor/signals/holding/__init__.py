@@ -1,0 +1,1 @@
+"""Is one holding in trouble of its own?"""
