@@ -26,6 +26,7 @@ calibration: .venv/.dev
 	$(BIN)/python -m tests.calibration
 
 benchmark: .venv/.dev
+	$(BIN)/pip install --quiet --constraint deploy/requirements.txt --editable '.[peers]'
 	$(BIN)/python -m tests.benchmarks
 
 # Moves every pin to the newest release that pyproject.toml allows.

@@ -28,3 +28,4 @@ show("Minutes; rates for a week", [judge(ScoredPrices(month_panel(m), minutes), 
 print("\nLong books of 20 coins")
 for year in YEARS:
     print(" ", year, holdings.record(year))
+    print("    bars that differ from pandas, and untold:", *holdings.random_books(year))

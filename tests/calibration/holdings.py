@@ -1,11 +1,11 @@
-"""The book's signals on long books of each year's 20 large coins."""
+"""The book's signals and its worth, over whole years of real prices."""
 
 import numpy as np
 import pandas as pd
 
 from lockstep.times import from_datetime
-from tests.support.books import notices, run_book
-from tests.support.years import year_panel
+from tests.support.books import notices, plain_worth, run_book
+from tests.support.years import real_panel, year_panel
 
 
 def incidents(alerts, signal):
@@ -44,3 +44,29 @@ def record(year):
         for kind in (incidents, notices)
     }
     return counts | {"bars of such falls": len(falls), "unnamed": len(unnamed)}
+
+
+def differences(panel, seed):
+    """For a random long-short book: the bars whose value or drawdown is not pandas', and those of them on which no
+    notice of a new price level had been sent.
+    """
+    panel = panel.from_first_price()
+    traded = ~np.isnan(panel.closes).all(axis=1)
+    units = np.random.default_rng(seed).normal(0, 1_000, len(panel.assets)) / panel.closes[0]
+    _, history, alerts = run_book(panel, {**dict(zip(panel.assets, units, strict=True)), "USDT": 10_000})
+    plain = np.transpose(plain_worth(panel.closes[traded], units, 10_000))
+    found = history[["book_value", "book_drawdown"]][traded]
+    differing = panel.ends[traded][~np.isclose(found, plain, 1e-10, 1e-10, equal_nan=True).all(axis=1)]
+    told = [from_datetime(each.time) for each in notices(alerts, "holding") if each.reasons["kind"] == "new_level"]
+    return len(differing), int((differing < min(told, default=np.inf)).sum())
+
+
+def random_books(year, count=5):
+    """`differences` for books of 12 coins with unbroken prices, and for one with the coins that have holes."""
+    panel = real_panel(f"crypto_1h_{year}_binance_close")
+    priced = ~np.isnan(panel.closes[~np.isnan(panel.closes).all(axis=1)])
+    names, whole = np.array(panel.assets), priced.all(axis=0)
+    chosen = [np.random.default_rng(seed).choice(names[whole], 12, False).tolist() for seed in range(count)]
+    broken = names[priced[0] & ~whole].tolist()
+    chosen.append(broken + names[whole][: len(broken) + 3].tolist())
+    return [differences(panel.select(assets), seed) for seed, assets in enumerate(chosen)]

@@ -63,6 +63,11 @@ tests:
       - { series: 'lockstep_shift_active{signal="peg",direction="up",subject="USDT"}', values: 0x10 }
       - { series: 'lockstep_shift_severity{signal="peg",direction="up",subject="USDT"}', values: 3x10 }
       - { series: 'lockstep_shift_active{signal="coupling",direction="down"}', values: 1x10 }
+      - { series: 'lockstep_shift_active{signal="holding",direction="up",subject="LUNA"}', values: 1x10 }
+      - { series: 'lockstep_shift_severity{signal="holding",direction="up",subject="LUNA"}', values: 3x10 }
+      - { series: 'lockstep_shift_active{signal="holding",direction="up",subject="BTC"}', values: 0x10 }
+      - { series: 'lockstep_shift_active{signal="loss",direction="up",subject="book"}', values: 1x10 }
+      - { series: lockstep_holdings_file_broken, values: 1x10 }
     promql_expr_test:
       - expr: count by (alertname, subject, severity) (ALERTS)
         eval_time: 2m
@@ -71,6 +76,9 @@ tests:
           - { labels: '{alertname="LockstepStress",severity="info"}', value: 1 }
           - { labels: '{alertname="LockstepStress",subject="book",severity="warning"}', value: 1 }
           - { labels: '{alertname="LockstepRule",subject="bets",severity="critical"}', value: 1 }
+          - { labels: '{alertname="LockstepHolding",subject="LUNA",severity="critical"}', value: 1 }
+          - { labels: '{alertname="LockstepBookLoss",subject="book",severity="warning"}', value: 1 }
+          - { labels: '{alertname="LockstepHoldingsFile",severity="warning"}', value: 1 }
           - { labels: '{alertname="LockstepShiftNoted",severity="info"}', value: 1 }
       - expr: count by (severity) (ALERTS{alertname="LockstepCrash"})
         eval_time: 6m

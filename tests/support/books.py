@@ -8,7 +8,7 @@ from lockstep.monitor.monitor import Monitor
 from lockstep.monitor.signals.holding.alerter import HoldingAlerter
 from lockstep.monitor.signals.loss import LossAlerter
 from lockstep.monitor.signals.thread import Thread
-from tests.support.markets import monitor_settings
+from tests.support.markets import monitor_settings, panel_of
 from tests.support.years import year_panel
 
 WARM_UP, DAY_BARS = 2_160, 24
@@ -72,3 +72,15 @@ def run_book(panel, holdings, **table):
 
 def notices(alerts, signal):
     return [each for each in alerts if (each.signal, each.state) == (signal, "firing") and each.severity != "info"]
+
+
+def plain_worth(closes, units, cash=0.0):
+    """Net value and drawdown, as a user would check them."""
+    value = pd.DataFrame(closes).ffill() @ np.asarray(units, float) + cash
+    return value, (1 - value / value.rolling(721, min_periods=1).max()).where(value > 0)
+
+
+def quiet_panel(bars=260, assets=("BTC", "ETH", "SOL", "XRP", "ADA", "DOT")):
+    """Every price starts at 100, and moves by a twentieth of a percent a bar."""
+    returns = np.random.default_rng(0).normal(0, 0.0005, (bars, len(assets)))
+    return panel_of(100 * np.exp(returns.cumsum(axis=0)), assets)

@@ -8,6 +8,7 @@ from lockstep_core.arrays import Bools
 def kupiec_p(breaches: Bools, rate: float) -> float:
     """The likelihood-ratio test of the breaches' number.
 
+    >>> import numpy as np
     >>> round(kupiec_p(np.arange(250) < 7, 0.01), 3)
     0.019
     """

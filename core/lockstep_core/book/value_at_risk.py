@@ -40,8 +40,8 @@ def value_at_risk(returns: Floats, exposures: Floats, day: float = 24.0, step: i
     """`returns` is `[bar][asset]`, with `day` bars in a day. Runs of `step` bars count as one, as suits minutes.
 
     >>> returns = np.random.default_rng(0).normal(0, 0.01, (720, 2))
-    >>> [round(loss, -1) for loss in value_at_risk(returns, np.array([1_000.0, -1_000.0]))]
-    [200.0, 260.0, 120.0, 170.0]
+    >>> round(value_at_risk(returns, np.array([1_000.0, -1_000.0])).var, -2)  # a day's deviation is 69
+    200.0
     """
     moves = in_steps(returns @ exposures, step)
     if len(moves) < LEAST_MOVES:

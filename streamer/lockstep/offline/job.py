@@ -70,8 +70,6 @@ def plan(
         )
     name, chosen = settings_for(panel, settings, engines, windows, monitor)
     (check_memory if window is None else check_limits)(name, chosen, min(_most_at_once(panel), max(map(len, watched))))
-    if first:
-        chosen = chosen.model_copy(update={"holdings": chosen.holdings.stated_at(int(panel.ends[first]))})
     return Job(name, chosen, panel, first, notes)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+from lockstep.assets.holdings import Holdings
 from lockstep.assets.lookup import Lookup
 from lockstep.bars.panel import Panel
 from lockstep.errors import UserError
@@ -39,7 +40,7 @@ def score(panel: Panel, settings: MonitorSettings, assets: Sequence[str], signal
     if len(panel) > MAX_WINDOW:
         raise UserError(f"There are {len(panel):,} bars, and the limit is {MAX_WINDOW:,}. Use --from and --to.")
     # It is the market's signals that are judged.
-    settings = settings.model_copy(update={"holdings": {}})
+    settings = settings.model_copy(update={"holdings": Holdings()})
     _require_bars(len(panel))
     chosen = _choose(panel, settings, assets)
     largest, wide = (

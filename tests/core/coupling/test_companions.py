@@ -115,9 +115,8 @@ def test_book_risk_matches_the_covariance_formulas_and_the_value_path(random):
     assert risk.drawdown == pytest.approx(1 - values[-1] / values.max())
 
 
-def test_a_split_is_no_loss_but_a_crash_that_others_share_is(random):
-    split, weights = random.normal(0, 0.001, (500, 3)), np.full(3, 1 / 3)
-    crash = split.copy()
-    split[400, 0], crash[400] = -np.log(10), -1
-    assert book_risk(split, weights).drawdown < 0.05
-    assert book_risk(crash, weights).drawdown == pytest.approx(1 - np.exp(-1), abs=0.02)
+def test_one_coins_collapse_is_a_loss_and_a_hedge_is_no_further_bet(random):
+    returns = random.normal(0, 0.001, (500, 3))
+    returns[400, 0] = -np.log(10)
+    assert book_risk(returns, np.array([1, 5, 5]) / 11).drawdown == pytest.approx(0.45, abs=0.02)
+    assert book_risk(0.01 * one_factor(random, 500, 2, 0.95), np.array([1.0, -1.0])).effective_bets <= 2

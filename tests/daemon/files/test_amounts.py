@@ -109,3 +109,36 @@ def test_rows_of_holdings_are_added_up_only_where_they_are_one_asset(tmp_path, r
 def test_among_perpetuals_a_holding_must_say_which_it_is(tmp_path, holdings):
     with pytest.raises(UserError, match="'BTCUSDT' could be the coin or its perpetual; write 'BTC' or 'BTC/USDT:USDT'"):
         monitor(tmp_path, f'market = "perpetual"\nholdings = {holdings}', "BTCUSDT,-20\n")
+
+
+@pytest.mark.parametrize(
+    ("setting", "text"),
+    [
+        ('"a.csv"', "as_of,asset,units\n2022-05-01,BTC,1\n2022-05-01,ETH,2\n2022-05-13,BTC,1\n2022-05-13,btc,0.5\n"),
+        ('"a.csv"', "Coin;Qty;As of\r\nBTC;1,5;13.05.2022\r\nBTC;1;01.05.2022\r\nETH;2;01.05.2022\r\n"),
+        ("{ 2022-05-13 = { btc = 1.5 }, '2022-05-01T02:00+02:00' = { BTC = 1, ETH = 2 } }", ""),
+    ],
+)
+def test_dated_holdings(tmp_path, setting, text):
+    statements = monitor(tmp_path, f"holdings = {setting}", text).holdings.statements
+    assert statements == ((1_651_363_200_000, {"BTC": 1, "ETH": 2}), (1_652_400_000_000, {"BTC": 1.5}))
+
+
+@pytest.mark.parametrize(
+    ("setting", "text", "message"),
+    [
+        ('"a.csv"', "as_of,asset,units\n01/02/2022,BTC,1\n03/04/2022,BTC,2\n", 'dates = "day-first"'),
+        ('"a.csv"', "as_of,asset,units\n2022-01-02,BTC,1\n,ETH,2\n", "line 3"),
+        ("{ 2022-05-13 = { BTC = 1 }, ETH = 2 }", "", "'ETH' is not a date"),
+        ("{ BTC = nan }", "", "holdings.BTC.*finite"),
+    ],
+)
+def test_dated_holdings_that_are_unclear(tmp_path, setting, text, message):
+    with pytest.raises(UserError, match=message):
+        monitor(tmp_path, f"holdings = {setting}", text)
+
+
+def test_lots_with_the_dates_of_their_purchase_are_added_up(tmp_path, capsys):
+    text = "date,asset,units\n2021-01-01,BTC,1\n2021-06-01,BTC,0.5\n2021-06-01,ETH,1200.25\n"
+    assert monitor(tmp_path, 'holdings = "a.csv"', text).holdings == HELD
+    assert "as_of" in capsys.readouterr().err

@@ -68,8 +68,8 @@ def test_a_perfect_hedge_is_two_positions_without_risk_and_raises_no_alert():
     settings = {"holdings": {"BTC": 20, "BTC/USDT:USDT": -20}}
     replayed = lockstep.replay(frame, bar="1h", engines="coupling", settings=settings)
     book = replayed.after.snapshot.coupling.book
-    assert [position.weight for position in book.positions] == [0.5, -0.5]
-    assert (book.value, book.volatility, book.drawdown) == (0, 0, 0)
+    assert [position.value / frame["BTC"][-1] for position in book.positions] == pytest.approx([20, -20])
+    assert (book.value, book.volatility, book.drawdown, book.risk.var) == pytest.approx((20 * frame["BTC"][0], 0, 0, 0))
     assert "The book" not in " ".join(replayed.alerts["summary"])
     assert replayed.after.snapshot.signals["stress"].ready
 

@@ -8,10 +8,12 @@ import pytest
 from lockstep.monitor.monitor import Monitor
 from lockstep.settings.signals import budget_interval
 from lockstep.snapshot.record import to_json
-from lockstep.times import DAY, MINUTE, YEAR, from_datetime
+from lockstep.times import DAY, MINUTE, YEAR, format_time, from_datetime
 from lockstep_core.shifts.planting import feedback_loop
 from tests.support.markets import START, monitor_settings, panel_of
 from tests.support.signals import COUPLING, EVENT, alerts_of, calm, delay, pages, prices, with_jump
+
+ONLY_THE_MARKETS = {"loss": {"enabled": False}, "holding": {"enabled": False}}
 
 NO_CRASH = {"crash": {"enabled": False}}
 
@@ -97,18 +99,36 @@ def test_the_books_alarm_does_not_hide_the_markets_and_each_resolves_against_its
         assert ended[subject]["before"] == fired[subject].reasons["before"]
 
 
-def test_a_holdings_own_crash_is_stress_for_the_book_but_its_split_is_not():
-    crash, split = calm(), calm()
-    crash[EVENT, 5], split[EVENT, 5] = -0.3, np.log(0.5)
-    [alert] = pages(prices(crash), holdings={"A5": 10, "A6": 1})
+def test_a_holdings_own_crash_is_stress_for_the_book_which_pages_unless_its_loss_has():
+    crash, book = calm(830), {"A5": 10, "A6": 1}
+    crash[EVENT, 5] = np.log(0.1)
+    [alert] = pages(prices(crash), holdings=book, signals=ONLY_THE_MARKETS)
     assert (alert.reasons["of"], alert.reasons["assets"][0], delay(alert)) == ("book", "A5", 1)
-    assert pages(prices(crash)) == pages(prices(split), holdings={"A5": 10, "A6": 1}) == []
+    values = prices(crash).closes[:, 5:7] @ [10, 1]
+    assert alert.reasons["move"] == pytest.approx(values[EVENT + 1] / values[EVENT - 5] - 1)
+    assert [each.signal for each in pages(prices(crash), holdings=book) if delay(each) > 0] == ["loss", "holding"]
 
 
-@pytest.mark.parametrize(("drop", "fired"), [(0.001, 0), (0.05, 1)])
+@pytest.mark.parametrize(("drop", "fired"), [(0.001, []), (0.04, ["loss", "holding"])])
 def test_a_book_of_stablecoins_pages_on_a_lost_peg_and_not_on_a_wobble(drop, fired):
     closes = 1 + 2e-5 * np.random.default_rng(0).standard_normal(831) - drop * (np.arange(831) > EVENT)
-    assert len(pages(prices(calm(830), USDC=closes), holdings={"USDC": 1_000})) == fired
+    assert [alert.signal for alert in pages(prices(calm(830), USDC=closes), holdings={"USDC": 1_000})] == fired
+
+
+def test_a_coupling_notice_says_what_it_costs_the_book():
+    panel, book = prices(with_jump(calm(900))[:860] / 2), {f"A{at}": 100 for at in range(10)}
+    [alert] = pages(panel, holdings=book, signals=ONLY_THE_MARKETS)
+    cost = alert.reasons["book"]
+    assert f"value at risk for a day is {cost['var']:.2f} USDT" in alert.summary
+    assert cost["var"] > 1.05 * cost["var_ordinary_days"] > 0
+
+
+def test_to_buy_what_has_just_crashed_is_no_stress():
+    crash = calm(830)
+    crash[EVENT, 5] = np.log(0.5)
+    panel = prices(crash)
+    book = {"2020-01-01": {"A6": 1}, format_time(panel.times[EVENT + 2]): {"A5": 100, "A6": 1}}
+    assert [alert for alert in alerts_of(panel, holdings=book) if delay(alert) > 0 and alert.subject != "market"] == []
 
 
 def spoil(closes, fault):
@@ -136,7 +156,7 @@ def spoil(closes, fault):
 def test_bad_data_neither_pages_nor_blinds(fault):
     panel = prices(with_jump(calm(900))[:860] / 2)
     spoil(panel.closes, fault)
-    [alert] = pages(panel, holdings={"A0": 1, "A11": 1} if fault == "redenomination" else {})
+    [alert] = pages(panel, holdings={"A0": 1, "A11": -1}, signals=ONLY_THE_MARKETS)
     assert alert.signal == "coupling"
     assert 0 < delay(alert) <= 36
 
@@ -168,7 +188,9 @@ def test_an_alert_says_so_if_the_quote_has_lost_its_peg_and_not_if_a_reference_h
 def test_a_loop_is_named_in_the_order_of_its_links():
     returns = calm(1_150)
     returns[EVENT : EVENT + 336] = feedback_loop(returns, EVENT, 336, [2, 9, 5])
-    alerts = [alert for alert in pages(prices(returns), engines=["networks"], holdings={"A9": 1}) if delay(alert) > 0]
+    alerts = [
+        alert for alert in pages(prices(returns), engines=["networks"], holdings={"A9": 1}) if alert.signal == "cycles"
+    ]
     assert alerts[-1].reasons["loop"] == ["A2", "A9", "A5"]
     assert "A2 → A9 → A5 → A2" in alerts[-1].summary
     assert min(alerts[-1].reasons["link_t_values"]) == alerts[-1].reasons["now"]
@@ -181,7 +203,7 @@ def test_a_loop_is_only_a_record_unless_it_is_held_and_a_stronger_one_does_not_h
 
     def loops(**table):
         alerts = alerts_of(prices(returns), engines=["networks"], **table)
-        fired = [alert for alert in alerts if alert.state == "firing"]
+        fired = [alert for alert in alerts if (alert.signal, alert.state) == ("cycles", "firing")]
         return [(set(alert.reasons["loop"]), alert.severity) for alert in fired if delay(alert) > -100]
 
     assert loops() == [({"A2", "A9"}, "info")]

@@ -45,8 +45,8 @@ class Ledger:
         self._repriced = [asset in settings.book.repriced for asset in self.assets]
         self._halt = max(_HALT // settings.bar, 2)
         self.depth = max(settings.book.history, settings.coupling.window, settings.signals.stress.reference)
-        self.ends, self.profits, self.growths = (RingBuffer(self.depth + 1, 1) for _ in range(3))
-        """A growth is what a change of holdings multiplied net value by."""
+        self.ends, self.profits, self.likely_profits, self.growths = (RingBuffer(self.depth + 1, 1) for _ in range(4))
+        """Likely profits are from `returns`. A growth is what a change of holdings multiplied net value by."""
         self.exposures, self.moves, self.returns = (RingBuffer(self.depth + 1, size) for _ in range(3))
         """Moves are of the marks. Returns are for risk: where there is no price, the median coin's stands in."""
         self.marks = [Mark() for _ in self.assets]
@@ -56,9 +56,10 @@ class Ledger:
         self.end = self.changed_at = ALWAYS
         """The newest close, and the latest at which the holdings changed."""
         self._statements = self._taken = self._outages = 0
-        self._checkpoints: deque[_Checkpoint] = deque(maxlen=settings.bars_of_profit // _CHECKPOINT_EVERY + 2)
+        self._checkpoints: deque[_Checkpoint] = deque(maxlen=self.depth // _CHECKPOINT_EVERY + 2)
+        self._of_profit = settings.bars_of_profit // _CHECKPOINT_EVERY + 2
         self._until_checkpoint = 0
-        self._inherited: _Checkpoint | None = None
+        self._inherited: list[_Checkpoint] = []
 
     @property
     def bars(self) -> int:
@@ -92,15 +93,15 @@ class Ledger:
 
     def push(self, bar: Bar, median_return: Callable[[], float]) -> None:
         cash, held, units = self.cash, self.exposure, self.units
-        restated = self._restate(bar.end)
+        restated, likely = self._restate(bar.end), held * [mark.guessed for mark in self.marks]
         moves, returns, joined = self._mark(bar, units.tolist(), median_return)
         gains = held * moves
         if self.cash != cash:
             self.perpetual_profit = 0.0
         elif bar.end > self._holdings.cash_as_of:
             self.perpetual_profit += float(gains @ self.sources.perpetual)
-        if self._inherited and bar.end >= self._inherited.end:
-            self._inherit(self._inherited)
+        while self._inherited and bar.end >= self._inherited[0].end:
+            self._inherit(self._inherited.pop(0))
         profit = float(gains.sum())
         unchanged = self.value + profit
         self.exposure = self.units * [mark.price for mark in self.marks]
@@ -108,10 +109,13 @@ class Ledger:
         changed = (restated or joined) and len(self.ends) > 0
         self.end, self.changed_at = bar.end, bar.end if changed else self.changed_at
         growth = self.value / unchanged if changed and min(self.value, unchanged) > 0 else 1.0
-        for ring, row in ((self.ends, bar.end), (self.profits, profit), (self.growths, growth)):
-            ring.append(row)
-        for ring, cells in ((self.exposures, self.exposure), (self.moves, moves), (self.returns, returns)):
-            ring.append(cells)
+        self.ends.append(bar.end)
+        self.profits.append(profit)
+        self.likely_profits.append(float(likely @ returns))
+        self.growths.append(growth)
+        self.exposures.append(self.exposure)
+        self.moves.append(moves)
+        self.returns.append(returns)
         self._taken, self._outages = self._taken + 1, 0
         self._checkpoint()
 
@@ -154,16 +158,20 @@ class Ledger:
     def _inherit(self, saved: _Checkpoint) -> None:
         known = {asset: mark for asset, mark in saved.marks.items() if mark.price}
         self.marks = [known.get(asset, mark) for asset, mark in zip(self.assets, self.marks, strict=True)]
-        self.perpetual_profit, self._inherited, self._until_checkpoint = saved.perpetual_profit, None, 0
-        self._checkpoints.clear()
+        self.perpetual_profit, self._until_checkpoint = saved.perpetual_profit, 0
+        if self._inherited:
+            self._checkpoints.clear()
 
     def state(self) -> dict[str, Any] | None:
-        """A close from before all that profit looks back on, and the bars since. They give back the rest."""
+        """Two closes, from which the bars give back the rest. One is from before the whole history. The other is from
+        before all that profit looks back on, as earlier holdings may have been forgotten.
+        """
         if not self._checkpoints:
             return None
-        oldest = self._checkpoints[0]
-        return {"from": msgspec.to_builtins(oldest) | {"taken": 0}, "bars": self._taken - oldest.taken + 1}
+        oldest, later = self._checkpoints[0], self._checkpoints[-min(self._of_profit, len(self._checkpoints))]
+        saved = [msgspec.to_builtins(each) | {"taken": 0} for each in (oldest, later)]
+        return {"from": saved, "bars": self._taken - oldest.taken + 1}
 
     def expect(self, state: Any) -> None:
         """Call it before the past bars are pushed again."""
-        self._inherited = msgspec.convert(state["from"], _Checkpoint)
+        self._inherited = msgspec.convert(state["from"], list[_Checkpoint])

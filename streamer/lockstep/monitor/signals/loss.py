@@ -60,9 +60,10 @@ class LossAlerter(Alerter):
 
     def _losses(self, bars: int) -> Floats:
         """Over the last 1, 2, ... bars. One that rests on a hedge's price being late is not counted."""
-        ledger = self._ledger
-        guessed = np.einsum("ti,ti->t", ledger.exposures.last(bars + 1)[:-1], ledger.returns.last(bars))
-        losses: Floats = -np.maximum(ledger.profits.last(bars)[::-1, 0].cumsum(), guessed[::-1].cumsum())
+        marked, likely = (
+            ring.last(bars)[::-1, 0].cumsum() for ring in (self._ledger.profits, self._ledger.likely_profits)
+        )
+        losses: Floats = -np.maximum(marked, likely)
         return losses
 
     def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:

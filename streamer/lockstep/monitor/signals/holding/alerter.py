@@ -53,7 +53,8 @@ class HoldingAlerter(Alerter):
         ledger, found = self._ledger, dict.fromkeys(self.alarms, _WELL)
         moves, day = self._day.read(), ledger.last_day()
         # Only these can have left a peg, and the rest need not be looked into.
-        were_near_par = (np.abs(self.market.closes.last(day + 1)[:, ledger.sources.columns] - 1) < 0.1).any(axis=0)
+        closes = self.market.closes.last(day + 1).take(ledger.sources.columns, axis=1)
+        were_near_par = (np.abs(closes - 1) < 0.1).sum(axis=0)
         rows = zip(self._held.items(), ledger.exposure.tolist(), were_near_par.tolist(), *moves, strict=True)
         for (asset, held), exposure, near_par, score, span, median in rows:
             if not exposure:
