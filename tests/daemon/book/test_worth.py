@@ -88,7 +88,7 @@ def test_a_silent_hedge_is_no_loss_and_one_missing_bar_is_marked_but_not_sent():
     panel = quiet_panel()
     panel.closes[AT:] *= np.minimum(1.03 ** np.arange(60), 1.5)[:, np.newaxis]
     panel.closes[AT - 1 : AT + 19, 0] = panel.closes[-1, 1] = np.nan
-    monitor, _, alerts = run_book(panel, {"BTC": 1, "ETH": -1, "USDT": 100})
+    monitor, _, alerts = run_book(panel, {"BTC": 1, "ETH": -1, "USDT": 400})
     assert (told(alerts), told(alerts, "loss")) == ([("BTC", "silent")], [])
     assert [each.asset for each in monitor.snapshot().book.positions if each.price_note] == ["ETH"]
 
