@@ -41,12 +41,11 @@ def comparisons():
 
         def update(row, ring=ring, exposures=exposures):
             ring.append(row)
-            return value_at_risk(ring.last(), exposures)
+            return value_at_risk(ring.last(), exposures), risk_shares(ring.last(), exposures)
 
         seconds = seconds_each(update, returns[HISTORY:])
-        shares = seconds_each(lambda _, ring=ring, held=exposures: risk_shares(ring.last(), held), range(UPDATES))
         peer = min(streaming_peers(returns[:HISTORY], returns[HISTORY:], exposures), key=lambda found: found[1])
-        yield Comparison(f"value at risk, {size} positions", seconds, *peer, f"shares take {1e3 * shares:.3f} ms more")
+        yield Comparison(f"value at risk with shares, {size} positions", seconds, *peer)
 
 
 def quality():

@@ -51,7 +51,7 @@ def differences(panel, seed):
     notice of a new price level had been sent.
     """
     panel = panel.from_first_price()
-    traded = ~np.isnan(panel.closes).all(axis=1)
+    traded = (pd.DataFrame(panel.closes).ffill().diff() != 0).any(axis=1).to_numpy()
     units = np.random.default_rng(seed).normal(0, 1_000, len(panel.assets)) / panel.closes[0]
     _, history, alerts = run_book(panel, {**dict(zip(panel.assets, units, strict=True)), "USDT": 10_000})
     plain = np.transpose(plain_worth(panel.closes[traded], units, 10_000))

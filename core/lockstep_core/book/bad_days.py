@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lockstep_core.arrays import Bools, Floats, Ints
-from lockstep_core.book.value_at_risk import recency
+from lockstep_core.book.value_at_risk import MOST_MOVES, recency
 
 _WORST_SHARE, _FEWEST_WORST = 0.05, 3
 
@@ -33,10 +33,11 @@ def betas(returns: Floats, factors: Floats) -> Floats | None:
 
 def correlation_effect(returns: Floats, exposures: Floats, bars: Bools) -> float:
     """The book's deviation with the correlations of these `bars`, over that with today's, at today's volatility."""
-    weights = sum(recency(len(returns))) / 2
-    now = float(weights @ (returns @ exposures) ** 2)
+    recent = returns[-MOST_MOVES:]
+    weights = sum(recency(len(recent))) / 2
+    now = float(weights @ (recent @ exposures) ** 2)
     then = np.sqrt((returns[bars] ** 2).mean(axis=0))
-    alone = exposures * np.sqrt(weights @ returns**2)
+    alone = exposures * np.sqrt(weights @ recent**2)
     # An asset that stood still on those bars has no correlation to go by, and counts as independent.
     moves = returns[bars] @ np.divide(alone, then, out=np.zeros(len(then)), where=then > 0)
     return math.sqrt(((moves**2).mean() + (alone[then == 0] ** 2).sum()) / now) if now > 0 else 1.0

@@ -5,16 +5,18 @@ averages of the moves' sizes: a quick one in which a loss counts three times as 
 """
 
 import math
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from lockstep_core.arrays import Floats
-from lockstep_core.engine import MAX_WINDOW, NotEnoughData
+from lockstep_core.engine import NotEnoughData
 from lockstep_core.jit import summing_kernel
 
 LEAST_MOVES = 48
+MOST_MOVES = 2_880
+"""Four of the slow average's half-lives. Older moves would cost time and add nothing."""
 _QUICK, _SLOW = 0.5 ** (1 / 12), 0.5 ** (1 / 720)
 _TILT = 0.5
 # A year has too few bad days to place a tail, so the book's own past counts for half only after this many.
@@ -43,7 +45,7 @@ def value_at_risk(returns: Floats, exposures: Floats, day: float = 24.0, step: i
     >>> round(value_at_risk(returns, np.array([1_000.0, -1_000.0])).var, -2)  # a day's deviation is 69
     200.0
     """
-    moves = in_steps(returns @ exposures, step)
+    moves = in_steps(returns[-MOST_MOVES * step :] @ exposures, step)
     if len(moves) < LEAST_MOVES:
         raise NotEnoughData(f"needs {LEAST_MOVES * step:,} bars, and has {len(returns):,}")
     scale = _stretched_scale(moves, day / step, SHAPE.var_95, SHAPE.es_95)
@@ -57,16 +59,16 @@ def most_to_lose(exposures: Floats) -> float:
 
 def risk_shares(returns: Floats, exposures: Floats, step: int = 1) -> Floats:
     """Each exposure times the scale's slope in it, over the scale. They sum to 1, unless there is no risk."""
-    returns = in_steps(returns, step)
-    quick, slow = recency(len(returns))
-    signs = np.sign(returns @ exposures)
-    parts: Floats = exposures * ((quick * (signs - _TILT) + slow * signs) @ returns)
+    returns = in_steps(returns[-MOST_MOVES * step :], step)
+    parts: Floats = exposures * (_slopes(returns @ exposures, *recency(len(returns))) @ returns)
     return parts / total if (total := parts.sum()) > 0 else np.zeros(len(parts))
 
 
+@lru_cache(maxsize=4)
 def recency(bars: int) -> tuple[Floats, Floats]:
-    """The two averages' weights, oldest first."""
-    quick, slow = (_powers(decay)[-bars:] * ((1 - decay) / (1 - decay**bars)) for decay in (_QUICK, _SLOW))
+    """The two averages' weights, oldest first, of up to `MOST_MOVES`. They are shared, and must not be changed."""
+    ages = np.arange(bars)[::-1]
+    quick, slow = (decay**ages * ((1 - decay) / (1 - decay**bars)) for decay in (_QUICK, _SLOW))
     return quick, slow
 
 
@@ -78,11 +80,12 @@ def in_steps(values: Floats, step: int) -> Floats:
     return sums
 
 
-@cache
-def _powers(decay: float) -> Floats:
-    # The floor keeps clear of denormal numbers, which are very slow.
-    powers: Floats = np.exp(np.maximum(np.arange(2 * MAX_WINDOW)[::-1] * math.log(decay), -300.0))
-    return powers
+@summing_kernel
+def _slopes(moves: Floats, quick: Floats, slow: Floats) -> Floats:
+    slopes = np.empty(len(moves))
+    for t in range(len(moves)):
+        slopes[t] = (quick[t] + slow[t]) * ((moves[t] > 0) - (moves[t] < 0)) - _TILT * quick[t]
+    return slopes
 
 
 @summing_kernel
@@ -92,7 +95,7 @@ def _stretched_scale(moves: Floats, day: float, usual_var: float, usual_es: floa
     scales, levels = np.empty(bars), np.empty(bars)
     quick = slow = quick_weight = slow_weight = level = 0.0
     for t in range(bars):
-        # The small term keeps a book that has stopped moving clear of denormal numbers.
+        # The small term spares a book that begins still a division by zero.
         quick = _QUICK * quick + (abs(moves[t]) - _TILT * moves[t] + 1e-200)
         slow = _SLOW * slow + abs(moves[t])
         quick_weight, slow_weight = _QUICK * quick_weight + 1, _SLOW * slow_weight + 1

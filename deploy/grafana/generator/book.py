@@ -26,8 +26,9 @@ def _amount(title: str, how_to_read: str, metric: str, where: str = "") -> stat.
 
 
 def build() -> Dashboard:
-    holding, loss, days = 'signal="holding"', 'signal="loss"', past("book_backtest_days")
-    firing = f"{now('shift_severity', holding, 'subject')} > 1 and {now('shift_active', holding, 'subject')} == 1"
+    holding, loss, days = 'signal="holding"', 'signal="loss"', past("book_backtest_forecasts")
+    active = now("shift_active", holding, "subject")
+    firing = f"sort_desc({now('shift_severity', holding, 'subject')} * {active} or {active})"
     return board(
         "Book",
         {
@@ -41,7 +42,7 @@ def build() -> Dashboard:
                     {"drawdown": now("book_drawdown_ratio")},
                     "percentunit",
                 ).decimals(1),
-                _amount("Value at risk", "The loss that one day in a hundred should pass.", "book_var", _AT_99),
+                _amount("Value at risk", "The loss that one day in a hundred should exceed.", "book_var", _AT_99),
                 state(
                     "Inputs",
                     "Whether the holdings file was read, and every holding has a present price.",
@@ -92,11 +93,11 @@ def build() -> Dashboard:
                     "at risk",
                     6,
                 ),
-                listing("In trouble", "The holdings whose alert is firing.", firing, None, 3),
+                listing("Alerts", "Each holding's: 0 is none, 1 info, 2 a warning and 3 critical.", firing, "level", 3),
                 listing(
-                    "Old prices",
+                    "Age of prices",
                     "Hours since a holding had a usable price. The book keeps the last.",
-                    f"{_by_asset('book_price_age_seconds')} / 3600 > 0",
+                    f"{_by_asset('book_price_age_seconds')} / 3600",
                     "hours",
                     3,
                 ),
@@ -118,8 +119,8 @@ def build() -> Dashboard:
                     "correlations.",
                     {
                         "now": past("book_var", _AT_99),
-                        "on ordinary days": past("book_var_ordinary_days"),
-                        "on the worst days": past("book_var_worst_days"),
+                        "on ordinary days": past("book_var_ordinary_correlations"),
+                        "on the worst days": past("book_var_worst_correlations"),
                     },
                     _MONEY,
                     guides=2,

@@ -1,6 +1,7 @@
 """A monitor's `book` table."""
 
 import re
+from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
@@ -29,12 +30,15 @@ def _checked(text: str) -> str:
 
 class BookSettings(Section):
     history: int = Field(default=8_760, ge=360, le=MAX_WINDOW)
-    """Bars from which the value at risk, the worst days and the past crashes are taken."""
+    """Bars from which the worst days and the past falls are taken. The value at risk uses up to 2,880 hours of them."""
     what_if: tuple[Annotated[str, AfterValidator(_checked)], ...] = Field(
         default=("BTC -15%", "BTC +15%", "market -20%"), max_length=20
     )
     """Moves to put the book through, with the other assets following. One may name several, as in
     `"BTC -10%, ETH -25%"`."""
+    stated: datetime | None = None
+    """When undated holdings were true. Perpetuals' profit counts from then, and an earlier change of unit needs no
+    settling."""
     repriced: tuple[str, ...] = ()
     """Holdings whose new price level after a halt is real, so that it counts as profit or loss."""
 

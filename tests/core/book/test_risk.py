@@ -25,10 +25,10 @@ def plain_scale(moves):
     return 24**0.5 * (quick + moves.abs().ewm(halflife=720).mean()) / 2
 
 
-@pytest.mark.parametrize(("seed", "bars", "step"), [(0, 1_500, 1), (1, 60, 1), (2, 3_007, 10)])
+@pytest.mark.parametrize(("seed", "bars", "step"), [(0, 1_500, 1), (1, 60, 1), (2, 3_007, 10), (3, 3_000, 1)])
 def test_the_forecast_equals_its_plain_twin(seed, bars, step):
     returns = returns_of(seed, bars)
-    moves = pd.Series(returns @ EXPOSURES).rolling(step).sum()[::-step][: bars // step][::-1]
+    moves = pd.Series(returns @ EXPOSURES).rolling(step).sum()[::-step][: min(bars // step, 2_880)][::-1]
     scale = plain_scale(moves)
     lessons = (-moves.rolling(24).sum().shift(-24) / scale)[48:].dropna().clip(upper=10)
     days, own = len(lessons) / 24, 2.25 + (lessons - 2.25).clip(lower=0).sum() / max(len(lessons), 1) / 0.05

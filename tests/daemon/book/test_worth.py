@@ -134,6 +134,11 @@ def test_a_new_level_is_left_for_the_user_to_settle(times, halt):
     assert (told(alerts)[-1], told(alerts, "loss")) == (("SOL", "new_level"), [])
     assert "update your units" in alerts[-1].summary
     assert "update the units" in monitor.snapshot().book.positions[-1].price_note
+    later = run_book(panel, book, book={"stated": format_time(panel.ends[-1])})
+    assert (later[1].book_value.iloc[-1], told(later[2], "loss")) == (
+        pytest.approx(panel.closes[-1, [2, 0]] @ [0.01, 1]),
+        [],
+    )
     for row in {AT - halt // 2, AT + 10}:
         _, history, alerts = run_book(panel, dated(panel, {0: book, row: book | {"SOL": 0.01 / times}}))
         assert history.book_value.iloc[-1] == pytest.approx(panel.closes[-1, [2, 0]] @ [0.01 / times, 1])

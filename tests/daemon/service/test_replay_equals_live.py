@@ -18,6 +18,7 @@ from lockstep.times import HOUR, MINUTE, SECOND, format_time
 from lockstep.web.metrics.coupling import ICA_INDEX
 from tests.support.command import lockstep
 from tests.support.exchanges.rig import NOW, Rig
+from tests.support.markets import START
 
 MONDAYS = [NOW + 6 * 24 + week * 168 for week in range(3)]
 SMALL = "engines = ['networks', 'coupling']\nnetworks.window = 720\n"
@@ -49,6 +50,13 @@ def replayed(config, prices, out, *options):
     assert done.returncode == 0, done.stderr
     history = {row.pop("time"): row for row in pl.read_csv(out / "history.csv", infer_schema_length=None).to_dicts()}
     return history, [json.loads(line) for line in (out / "alerts.jsonl").read_text().splitlines()]
+
+
+async def from_the_start(config):
+    """A replay's last snapshot, with the holdings stated when the daemon began."""
+    settings = {"book": {"stated": format_time(START + NOW * HOUR)}}
+    prices = await asyncio.to_thread(export, config)
+    return notebook.replay(prices, config=config, engines="coupling", settings=settings).after.snapshot
 
 
 def assert_same_history(live, history):
@@ -143,10 +151,13 @@ async def test_every_spelling_gives_the_same_book_and_groups(tmp_path, holdings)
     hedge = -20 * rig.fake.perpetuals["binance"].closes[NOW - 1, 2]
     values = {"BTC": 20 * btc, "BTC/USDT:USDT": hedge, "ETH": 2 * eth, "SOL": 10 * sol}
     assert {position.asset: position.value for position in live.coupling.book.positions} == pytest.approx(values)
-    assert (live.coupling.book.value, live.coupling.book.missing) == (pytest.approx(sum(values.values()) + 500), {})
+    assert (live.coupling.book.value, live.coupling.book.missing) == (
+        pytest.approx(sum(values.values()) - hedge + 500),
+        {},
+    )
     assert [group.assets for group in live.coupling.groups.values()] == [("ETH", "SOL", "BTC"), ("ETH", "SOL")]
     assert live.excluded == {"BTC/USDT:USDT": COPY_OF + "BTC"}
-    again = notebook.replay(await asyncio.to_thread(export, config), config=config, engines="coupling").after.snapshot
+    again = await from_the_start(config)
     assert (again.coupling.book, again.coupling.groups) == (live.coupling.book, live.coupling.groups)
 
 
@@ -190,7 +201,7 @@ async def test_a_whole_market_of_perpetuals_with_a_coin_held_beside_it(tmp_path,
         "BTC/USDT": rig.fake.venues[exchange].closes[NOW, 0],
         "BTC/USDT:USDT": -rig.fake.perpetuals[exchange].closes[NOW, 0],
     }
-    again = notebook.replay(await asyncio.to_thread(export, config), config=config, engines="coupling").after.snapshot
+    again = await from_the_start(config)
     assert (again.assets, again.coupling.book) == (live.assets, live.coupling.book)
 
 

@@ -11,6 +11,7 @@ from lockstep.settings.store import StoreSettings
 from lockstep.status.board import Board, MonitorStatus
 from lockstep.store.store import Store
 from lockstep.web.server import serve
+from lockstep.wording import amount_in_words
 from tests.support.command import lockstep
 from tests.support.markets import panel_of, simulated_panel, write_csv
 from tests.support.outside import program
@@ -66,7 +67,11 @@ async def test_the_live_page_follows_a_jump_and_says_when_the_daemon_has_gone(pa
         await page.goto(daemon.url)
         await expect(page.locator("h1")).to_have_text("No alert is firing")
         await expect(page.get_by_text("Simulated", exact=True)).to_be_visible()
-        await expect(page.get_by_text("Independent bets", exact=True)).to_be_visible()
+        book = daemon.board.monitors["test"].snapshot.book
+        rows = {"Net value": book.value, "Value at risk, 99%": book.risk.var}
+        for name, amount in (rows | {each.asset: each.value for each in book.positions}).items():
+            row = page.locator("section", has_text="Value at risk, 99%").get_by_role("row", name=name).last
+            await expect(row.get_by_role("cell").nth(1)).to_have_text(amount_in_words(amount))
         await expect(page.get_by_role("heading", name="Volatility forecast")).to_be_visible()
         await advance(daemon, 24)
         await expect(page.locator("h1")).to_contain_text("Assets are moving together")

@@ -14,7 +14,7 @@ from lockstep.bars.panel import Bar
 from lockstep.monitor.ledger.mark import Mark
 from lockstep.monitor.ledger.sources import PriceSources
 from lockstep.settings.monitor import MonitorSettings
-from lockstep.times import DAY, HOUR
+from lockstep.times import DAY, HOUR, from_datetime
 from lockstep_core.arrays import Floats
 from lockstep_core.window.ring import RingBuffer
 
@@ -39,6 +39,8 @@ class Ledger:
 
     def __init__(self, settings: MonitorSettings, columns: Sequence[str], kinds: Mapping[str, Kind]) -> None:
         self._holdings, self.currency = settings.holdings, settings.quote
+        if settings.book.stated:
+            self._holdings = self._holdings.stated_at(from_datetime(settings.book.stated))
         self.sources = PriceSources(settings, columns)
         self.assets, size = self.sources.assets, len(self.sources.assets)
         self.floating = [kinds[asset] is not Kind.PEGGED for asset in self.assets]

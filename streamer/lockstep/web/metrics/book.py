@@ -21,9 +21,11 @@ MISSING = Metric("book_missing_assets", "Holdings that have never had a price, a
 OLD = Metric("book_old_prices", "Holdings that are kept at a price which is not a present one.")
 VAR = Metric("book_var", "The next day's value at risk, at the level `0.99` or `0.95`.", ("level",))
 ES = Metric("book_expected_shortfall", "The mean loss on the days that pass it.", ("level",))
-VAR_WORST = Metric("book_var_worst_days", "The 99% value at risk with the correlations of the market's worst days.")
-VAR_ORDINARY = Metric("book_var_ordinary_days", "The same with those of ordinary days.")
-DAYS = Metric("book_backtest_days", "Days on which the value at risk has been judged.")
+VAR_WORST = Metric(
+    "book_var_worst_correlations", "The 99% value at risk with the correlations of the market's worst days."
+)
+VAR_ORDINARY = Metric("book_var_ordinary_correlations", "The same with those of ordinary days.")
+DAYS = Metric("book_backtest_forecasts", "Days on which the value at risk has been judged.")
 BREACHES = Metric("book_backtest_breaches", "Those on which the loss was greater.", ("level",))
 P_VALUE = Metric("book_backtest_p_value", "Of the test of `kupiec` or `christoffersen`.", ("level", "test"))
 BETA = Metric("book_beta", "Net value's beta to `btc` or the `market`, on `ordinary` days or the `worst`.", _BETA)

@@ -3,7 +3,7 @@
 from lockstep.monitor.ledger.ledger import Ledger
 from lockstep.times import DAY, HOUR
 from lockstep_core.arrays import Floats
-from lockstep_core.book.value_at_risk import DayRisk, risk_shares, value_at_risk
+from lockstep_core.book.value_at_risk import MOST_MOVES, DayRisk, risk_shares, value_at_risk
 
 _FEWEST_STEPS = 96
 
@@ -17,6 +17,10 @@ class RiskModel:
     def step(self, bars: int) -> int:
         """Short bars are taken an hour at a time, as their prices are out of step. Less, if history is short."""
         return max(min(HOUR // self._bar, bars // _FEWEST_STEPS), 1)
+
+    @property
+    def bars_used(self) -> int:
+        return min(self._ledger.bars, MOST_MOVES * self.step(self._ledger.bars))
 
     def returns(self) -> Floats:
         return self._ledger.returns.last(self._ledger.bars)

@@ -15,9 +15,9 @@ from lockstep_core import NotEnoughData
 from lockstep_core.arrays import Bools, Floats
 from lockstep_core.book.bad_days import betas, correlation_effect, deepest_falls, worst_days
 from lockstep_core.book.value_at_risk import in_steps, most_to_lose
-from lockstep_core.cleaning import known_means
+from lockstep_core.cleaning import known_means, without_lone_moves
 
-_FEWEST_DAYS = 20
+_FEWEST_DAYS, _FEWEST_TO_CLEAN = 20, 5
 _ORDINARY_STEPS = 720
 _FALLS, _FALL_DAYS, _FEWEST_FALL_BARS = 5, 2, 5
 
@@ -31,7 +31,11 @@ class Scenarios:
         self._ledger, self._model = ledger, RiskModel(ledger, market.settings.bar)
         self._lookup = Lookup(market.assets, market.settings.home)
         self._bars, self._step = ledger.bars, self._model.step(ledger.bars)
-        self._index = known_means(np.expm1(market.in_full(basket.returns(self._bars))))
+        returns = basket.returns(self._bars)
+        if len(basket.roster.assets) >= _FEWEST_TO_CLEAN:
+            # One coin's collapse is no fall of the market, though it is in the book's returns.
+            returns = without_lone_moves(returns)[0]
+        self._index = known_means(np.expm1(market.in_full(returns)))
         self._returns = in_steps(self._model.returns(), self._step)
         opens = market.times.last(self._bars)[self._bars % self._step :: self._step, 0].astype(np.int64)
         self._unit, periods = "day", opens // DAY

@@ -68,7 +68,7 @@ class BookMeasure(Measure):
             raise NotEnoughData("needs two bars")
         risk, scenarios, withheld, spread = None, None, {}, self._spread()
         try:
-            risk = Risk(*self._model.forecast(ledger.exposure), bars=ledger.bars)
+            risk = Risk(*self._model.forecast(ledger.exposure), bars=self._model.bars_used)
         except NotEnoughData as shortfall:
             withheld["risk"] = str(shortfall)
         try:

@@ -7,7 +7,7 @@ const wide = (...parts) => el(".wide", table(...parts));
 
 export function bookPanel() {
   const body = el("");
-  const node = card("", "Your book", "Value at risk is the loss that one day in a hundred should pass.", null, body);
+  const node = card("", "Your book", "Value at risk is the loss that one day in a hundred should exceed.", null, body);
 
   function update({ picture }) {
     const book = picture?.book ?? picture?.coupling?.book;
@@ -40,7 +40,8 @@ function parts(book) {
     el(".columns",
       table(["Worth", currency], [
         ["Net value", amount(book.value)],
-        ["Long, and short", `${amount(book.long)}, and ${amount(book.short)}`],
+        ["Long", amount(book.long)],
+        ["Short", amount(book.short)],
         ["Cash", amount(book.cash)],
         book.perpetual_profit && ["Perpetuals' profit", signed(book.perpetual_profit)],
         ["Profit over a day", signed(book.profit_day)],
@@ -53,8 +54,9 @@ function parts(book) {
         ["With ordinary correlations", amount(worst?.var_ordinary)],
         [`With those of the worst ${unit}`, amount(worst?.var)],
         ["Expected shortfall, 99%", amount(risk?.es)],
-        ["Both at 95%", `${amount(risk?.var_95)}, and ${amount(risk?.es_95)}`],
-        ...backtest.map((each) => [`Days past the ${percent(each.level)} figure`, `${each.breaches} of ${each.days}; ${fixed(each.expected, 1)} expected`]),
+        ["Value at risk, 95%", amount(risk?.var_95)],
+        ["Expected shortfall, 95%", amount(risk?.es_95)],
+        ...backtest.map((each) => [`Days past ${percent(each.level)} (${fixed(each.expected, 1)} expected)`, `${each.breaches}\u00a0of\u00a0${each.days}`]),
         ["Independent bets", fixed(book.effective_bets, 1)],
       ]),
       cases.length > 0 && table(["What if", currency], cases.map(([name, profit]) => [name, signed(profit)]))),
@@ -65,6 +67,7 @@ function parts(book) {
       ]),
       ["The book", amount(book.long - book.short || null), signed(book.profit_day), amount(risk?.var), "", "", "", ...betas(book.betas)],
     ]),
+    el("p.note.narrow-only", "Scroll the table sideways for risk, prices and betas."),
     notes.filter(Boolean).map((note) => el("p.note", note)),
   ];
 }

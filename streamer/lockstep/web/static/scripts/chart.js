@@ -8,7 +8,7 @@ import { colour, onThemeChange } from "lockstep/theme";
  * `lines` are {label, colour, dash}. `band` labels a shaded range, whose low and high columns follow the lines'.
  * `draw` takes the times, the columns, and the alerts to mark.
  */
-export function timeChart({ lines, band, height = 220, format = fixed, sync = true }) {
+export function timeChart({ lines, band, height = 220, format = fixed, tick = format, sync = true }) {
   const node = el(".chart");
   let plot, data, marks = [], zoomed = false;
 
@@ -23,7 +23,7 @@ export function timeChart({ lines, band, height = 220, format = fixed, sync = tr
       cursor: { y: false, sync: { key: sync ? "history" : null } },
       axes: [
         { ...axis, size: 32, space: 80, values: timeLabels },
-        { ...axis, size: 48, values: (_, ticks) => ticks.map((tick) => format(tick)) },
+        { ...axis, size: 48, values: (_, ticks) => ticks.map((each) => tick(each)) },
       ],
       series: [
         { label: "UTC", value: (_, seconds) => (seconds == null ? "–" : moment(1000 * seconds)) },

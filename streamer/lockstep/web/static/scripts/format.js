@@ -12,6 +12,7 @@ export const amount = orDash((value) => {
   if (size < 10) return size < 1e-8 ? "0" : digits(value, { maximumSignificantDigits: 4 });
   return digits(value, { minimumFractionDigits: size < 1000 ? 2 : 0, maximumFractionDigits: size < 1000 ? 2 : 0 });
 });
+export const compact = orDash((value) => digits(value, { notation: "compact", maximumSignificantDigits: 3 }));
 export const signed = orDash((value) => (value >= 1e-8 ? "+" : "") + amount(value));
 export const moment = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);

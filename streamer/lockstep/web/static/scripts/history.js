@@ -2,7 +2,7 @@
 
 import { timeChart } from "lockstep/chart";
 import { card, choices } from "lockstep/dom";
-import { amount, percent } from "lockstep/format";
+import { amount, compact, percent } from "lockstep/format";
 
 const DAY = 86400;
 const RANGES = [[DAY / 4, "6 h"], [DAY, "Day"], [7 * DAY, "Week"], [30 * DAY, "Month"], [90 * DAY, "Quarter"]];
@@ -43,7 +43,7 @@ export function historyPanels() {
   });
   const panels = [
     chartPanel({
-      selector: ".half", title: "Your book's net value", height: 150, columns: ["book_value"], format: amount,
+      selector: ".half", title: "Your book's net value", height: 150, columns: ["book_value"], format: amount, tick: compact,
       howToRead: "In the quote currency. Triangles mark alerts on a loss or a holding.", lines: [{ label: "Net value", colour: "accent" }],
       marked: (alert) => ["loss", "holding"].includes(alert.signal) && alert.severity !== "info",
     }),
