@@ -19,15 +19,17 @@ def worst_days(market: Floats, days: Ints) -> tuple[Bools, int]:
 
 
 def betas(returns: Floats, factors: Floats) -> Floats | None:
-    """`[factor][asset]`, by least squares on the bars in which every factor is known. None if those say too little."""
+    """`[factor][asset]`, by least squares on the bars in which every factor is known. None if those say too little.
+
+    There is no intercept, which on the worst days would take up the fall itself.
+    """
     known = ~np.isnan(factors).any(axis=1)
     if known.sum() < factors.shape[1] + 2:
         return None
-    centred = factors[known] - factors[known].mean(axis=0)
-    products = centred.T @ centred
+    products = factors[known].T @ factors[known]
     if np.linalg.matrix_rank(products) < len(products):
         return None
-    slopes: Floats = np.linalg.solve(products, centred.T @ returns[known]).astype(np.float64)
+    slopes: Floats = np.linalg.solve(products, factors[known].T @ returns[known]).astype(np.float64)
     return slopes
 
 

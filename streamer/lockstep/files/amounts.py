@@ -20,7 +20,6 @@ from lockstep.terminal import console
 
 _ASSET = (*words.ASSET, "coinsymbol", "currency", "code", "name", "coinname", "stock")
 _UNITS = ("units", "quantity", "qty", "holdings", "holding", "shares", "position", "total", "balance", "amount", "size")
-AS_OF = ("asof", "asofdate")
 _MONEY = re.compile(r"value|weight|percent|price|cost|worth|allocation|usd|eur|[%$€£]", re.IGNORECASE)
 _CAPITALISATION = re.compile(r"marketcap|marketvalue|mcap|^cap(?!i)|capitali[sz]ation|^value")
 _NOT_A_SIZE = re.compile(r"rank|change|diluted|dominance|percent|price|volume")
@@ -126,7 +125,7 @@ def _value_column(
     if holdings:
         likely = [column for column in find(names, _UNITS) if not _MONEY.search(table.names[column])]
         figures = [column for column in figures if not table.names or not _MONEY.search(table.names[column])]
-        figures = [column for column in figures if names[column] not in AS_OF]
+        figures = [column for column in figures if names[column] != "asof"]
     else:
         figures = [column for column in figures if not _NOT_A_SIZE.search(names[column])]
         likely = [at for at, name in enumerate(names) if _CAPITALISATION.search(name) and not _NOT_A_SIZE.search(name)]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lockstep.assets.holdings import ALWAYS, Holdings, Statement
 from lockstep.errors import UserError
-from lockstep.files.amounts import AS_OF, Amounts
+from lockstep.files.amounts import Amounts
 from lockstep.files.hints import Hints
 from lockstep.files.names import held_names
 from lockstep.files.stamps import read_stamps
@@ -18,13 +18,17 @@ def read_holdings(path: Path, column: str | None, hints: Hints, shorten: bool) -
     """An asset's rows of one date are added up, as lots or wallets. `shorten` lets BTC-USD stand for the coin."""
     file = Amounts.read(path, "holdings", column, hints)
     table, titles = file.table, [plain(name) for name in file.table.names]
-    dated = find(titles, AS_OF)
+    dated = find([name.strip().lower() for name in table.names], ("as_of",))
     rows = file.rows(held_names(list(zip(file.written, file.values, strict=True)), shorten), blanks=False)
     times = _times(table, dated[0], hints, [row for row, _, _ in rows]) if dated else [ALWAYS] * len(table)
     statements: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for row, name, units in rows:
         statements[times[row]][name] += units
-    for other in () if dated else find(titles, ("date", "time", "timestamp", "datetime", "from", "since"))[:1]:
+    for other in (
+        ()
+        if dated
+        else find(titles, ("asof", "asofdate", "date", "time", "timestamp", "datetime", "from", "since"))[:1]
+    ):
         if table.text(other).n_unique() > 1:
             console.print(
                 f"{path}: all rows are added up as lots, whatever their {table.title(other)}. "

@@ -66,8 +66,8 @@ def test_betas_on_the_worst_days_are_least_squares():
     worst, count = worst_days(market, days)
     assert ({*days[worst]}, count) == ({*pd.Series(1 + market).groupby(days).prod().nsmallest(5).index}, 5)
     factors = np.column_stack([market, np.where(np.arange(2_400) % 7, returns[:, 0], np.nan)])[worst]
-    fit = sm.OLS(returns[worst, 1], sm.add_constant(factors), missing="drop").fit()
-    assert betas(returns[worst], factors)[:, 1] == pytest.approx(fit.params[1:])
+    fit = sm.OLS(returns[worst, 1], factors, missing="drop").fit()
+    assert betas(returns[worst], factors)[:, 1] == pytest.approx(fit.params)
     assert betas(returns, np.column_stack([market, market])) is None
 
 

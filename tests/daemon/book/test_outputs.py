@@ -27,7 +27,7 @@ def analysis():
 
 
 def plain_betas(factor, rows):
-    return RETURNS[rows].apply(factor[rows].cov) / factor[rows].var()
+    return factor[rows] @ RETURNS[rows] / (factor[rows] ** 2).sum()
 
 
 def test_betas(analysis):

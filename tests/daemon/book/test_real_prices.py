@@ -60,3 +60,10 @@ def test_the_value_at_risk_is_breached_as_often_as_it_should_be_and_beats_risk_m
         ratios.append(books.quantile_loss(losses, limits) / books.quantile_loss(losses, rival))
     assert 0.007 < np.mean(rates) < 0.014
     assert np.mean(ratios) < 0.97
+
+
+def test_on_daily_bars_a_long_book_falls_with_btc():
+    days = part(year_panel(2022), "2022-04-01", "2022-06-30").closes[23::24]
+    settings = {"holdings": {"ETH": 5, "SOL": 100, "ADA": 10_000}}
+    book = lockstep.analyze(days, assets=YEARS[2022].split(), bar="1d", engines="trees", settings=settings).book
+    assert -0.25 < book.what_if[0].profit / book.value < -0.12

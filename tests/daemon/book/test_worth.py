@@ -220,3 +220,52 @@ def test_a_restart_changes_nothing_however_long_ago_a_price_or_the_cash_last_sto
         one, other = first.step(bar), second.step(bar)
         assert (other.readings, other.alerts) == (one.readings, one.alerts)
     assert (second.snapshot().book, second.state()) == (first.snapshot().book, first.state())
+
+
+@pytest.mark.parametrize("kept", [0.1, 0])
+def test_a_withdrawal_does_not_make_a_small_loss_a_large_one(kept):
+    panel = quiet_panel()
+    panel.closes[AT:] *= 0.95
+    books = {0: {"BTC": 10}, AT + 3: {"BTC": 10 * kept}, AT + 30: {"ETH": 70}}
+    _, history, alerts = run_book(panel, dated(panel, books), signals={"loss": {"least": 0.1}})
+    assert (alerts, history.book_loss_score.max()) == ([], pytest.approx(0.05, abs=0.005))
+    assert history.book_drawdown[AT + 30] == pytest.approx(
+        history.book_drawdown[AT + 29 if kept else AT + 2], abs=0.002
+    )
+
+
+@pytest.mark.parametrize("row", [AT - 10, AT + 10])
+def test_a_reward_does_not_settle_a_new_level(row):
+    panel = quiet_panel()
+    panel.closes[AT - 30 :, 2] *= np.where(np.arange(90) < 30, np.nan, 1_000)
+    _, history, alerts = run_book(panel, dated(panel, {0: HALF, row: HALF | {"SOL": 1.001}}))
+    assert (told(alerts)[-1], history.book_value.max() < 205) == (("SOL", "new_level"), True)
+
+
+@pytest.mark.parametrize(("times", "halt", "row"), [(10, 0, AT), (1_000, 30, AT - 10)])
+def test_units_that_are_restated_with_the_price_or_before_it_never_move_the_value(times, halt, row):
+    panel = quiet_panel()
+    panel.closes[AT:, 2] /= times
+    panel.closes[AT - halt : AT, 2] = np.nan
+    _, history, alerts = run_book(panel, dated(panel, {0: HALF, row: HALF | {"SOL": times}}))
+    assert (np.ptp(history.book_value) < 5, history.book_drawdown.max() < 0.02, told(alerts, "loss")) == (
+        True,
+        True,
+        [],
+    )
+
+
+def test_a_loss_in_a_long_hole_is_told_when_it_ends():
+    panel = quiet_panel()
+    panel.closes[AT:] *= 0.7
+    panel.closes[AT - 2 : AT + 40, 0] = np.nan
+    [loss] = notices(run_book(panel, {"BTC": 1})[2], "loss")
+    assert (from_datetime(loss.time), loss.reasons["now"]) == (panel.ends[AT + 40], pytest.approx(0.3, abs=0.01))
+
+
+def test_without_cash_a_short_book_is_measured_against_its_gross_value():
+    panel = quiet_panel()
+    panel.closes[AT:, 0] *= 1.04
+    [loss] = notices(run_book(panel, {"BTC": -1, "ETH": 1.05})[2], "loss")
+    assert (loss.severity, "of gross value" in loss.summary) == ("warning", True)
+    assert loss.reasons["now"] == pytest.approx(0.02, abs=0.003)

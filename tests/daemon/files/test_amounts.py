@@ -115,7 +115,7 @@ def test_among_perpetuals_a_holding_must_say_which_it_is(tmp_path, holdings):
     ("setting", "text"),
     [
         ('"a.csv"', "as_of,asset,units\n2022-05-01,BTC,1\n2022-05-01,ETH,2\n2022-05-13,BTC,1\n2022-05-13,btc,0.5\n"),
-        ('"a.csv"', "Coin;Qty;As of\r\nBTC;1,5;13.05.2022\r\nBTC;1;01.05.2022\r\nETH;2;01.05.2022\r\n"),
+        ('"a.csv"', "Coin;Qty;As_Of\r\nBTC;1,5;13.05.2022\r\nBTC;1;01.05.2022\r\nETH;2;01.05.2022\r\n"),
         ("{ 2022-05-13 = { btc = 1.5 }, '2022-05-01T02:00+02:00' = { BTC = 1, ETH = 2 } }", ""),
     ],
 )
@@ -138,7 +138,8 @@ def test_dated_holdings_that_are_unclear(tmp_path, setting, text, message):
         monitor(tmp_path, f"holdings = {setting}", text)
 
 
-def test_lots_with_the_dates_of_their_purchase_are_added_up(tmp_path, capsys):
-    text = "date,asset,units\n2021-01-01,BTC,1\n2021-06-01,BTC,0.5\n2021-06-01,ETH,1200.25\n"
+@pytest.mark.parametrize("title", ["date", "As of"])
+def test_lots_with_dates_of_their_own_are_added_up(tmp_path, capsys, title):
+    text = f"{title},asset,units\n2021-01-01,BTC,1\n2021-06-01,BTC,0.5\n2021-06-01,ETH,1200.25\n"
     assert monitor(tmp_path, 'holdings = "a.csv"', text).holdings == HELD
     assert "as_of" in capsys.readouterr().err

@@ -123,6 +123,16 @@ def test_a_coupling_notice_says_what_it_costs_the_book():
     assert cost["var"] > 1.05 * cost["var_ordinary_days"] > 0
 
 
+def test_a_guess_at_a_silent_holdings_fall_is_no_stress():
+    crash = calm(830)
+    crash[EVENT] = np.log(0.7)
+    panel = prices(crash)
+    panel.closes[EVENT - 2 :, 5] = np.nan
+    assert [
+        each.signal for each in pages(panel, holdings={"A5": 1}) if each.subject != "market" and delay(each) > 0
+    ] == ["holding"]
+
+
 def test_to_buy_what_has_just_crashed_is_no_stress():
     crash = calm(830)
     crash[EVENT, 5] = np.log(0.5)

@@ -1,5 +1,6 @@
 """What was held at each close, what it was worth, and what it made or lost."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
@@ -20,8 +21,6 @@ from lockstep_core.window.ring import RingBuffer
 
 _HALT = 6 * HOUR
 _CHECKPOINT_EVERY = 64
-# A book that lists no cash may be worth next to nothing, which would make every move huge.
-_MOST_LEVERAGE = 10
 
 
 class _Checkpoint(msgspec.Struct):
@@ -47,14 +46,16 @@ class Ledger:
         self._repriced = [asset in settings.book.repriced for asset in self.assets]
         self._halt = max(_HALT // settings.bar, 2)
         self.depth = max(settings.book.history, settings.coupling.window, settings.signals.stress.reference)
-        self.ends, self.profits, self.likely_profits, self.growths = (RingBuffer(self.depth + 1, 1) for _ in range(4))
-        """Likely profits are from `returns`. A growth is what a change of holdings multiplied net value by."""
+        self.ends, self.sizes, self.profits, self.likely_profits = (RingBuffer(self.depth + 1, 1) for _ in range(4))
+        """Likely profits are from `returns`."""
+        self.growths, self.holes = (RingBuffer(self.depth + 1, 1) for _ in range(2))
+        """What a change of holdings multiplied net value by, and the bars of the longest hole that a close ended."""
         self.exposures, self.moves, self.returns = (RingBuffer(self.depth + 1, size) for _ in range(3))
         """Moves are of the marks. Returns are for risk: where there is no price, the median coin's stands in."""
         self.marks = [Mark() for _ in self.assets]
         self.stated: dict[str, float] = {}
         self.units, self.exposure = np.zeros(size), np.zeros(size)
-        self.cash = self.value = self.perpetual_profit = 0.0
+        self.cash = self.value = self.perpetual_profit = self._before_emptied = 0.0
         self.end = self.changed_at = ALWAYS
         """The newest close, and the latest at which the holdings changed."""
         self._statements = self._taken = self._outages = 0
@@ -68,12 +69,29 @@ class Ledger:
         return max(len(self.ends) - 1, 0)
 
     @property
+    def begun(self) -> bool:
+        return self._statements > 0
+
+    @property
     def gross(self) -> float:
         return float(np.abs(self.exposure).sum())
 
-    def size(self, lost: float = 0.0) -> float:
-        """What a loss is measured against: the net value before it, unless that is tiny beside the positions."""
-        return max(self.value + lost, self.gross / _MOST_LEVERAGE)
+    @property
+    def has_net_value(self) -> bool:
+        """Without cash, what is left of longs after shorts is no measure of the book."""
+        return self.value > 0 and (self.currency in self.stated or math.isclose(self.value, self.gross))
+
+    @property
+    def size(self) -> float:
+        """What a loss is a share of."""
+        return self.value if self.has_net_value else self.gross
+
+    def shares(self, profits: Floats) -> Floats:
+        """The last 1, 2, ... of these newest profits, as shares of the book's size, whatever was paid in or out."""
+        sizes = self.sizes.last(len(profits) + 1)[:-1, 0]
+        each = np.divide(profits, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
+        shares: Floats = np.maximum(1 + each[::-1], 0.0).cumprod() - 1
+        return shares
 
     def bars_since(self, time: int) -> int:
         """Those after the last close at or before `time`, or all."""
@@ -110,16 +128,23 @@ class Ledger:
         self.value = float(self.exposure @ ~self.sources.perpetual) + self.cash + self.perpetual_profit
         changed = (restated or joined) and len(self.ends) > 0
         self.end, self.changed_at = bar.end, bar.end if changed else self.changed_at
-        growth = self.value / unchanged if changed and min(self.value, unchanged) > 0 else 1.0
         self.ends.append(bar.end)
         self.profits.append(profit)
         self.likely_profits.append(float(likely @ returns))
-        self.growths.append(growth)
+        self.growths.append(self._growth(unchanged) if changed else 1.0)
+        self.sizes.append(self.size)
         self.exposures.append(self.exposure)
         self.moves.append(moves)
         self.returns.append(returns)
         self._taken, self._outages = self._taken + 1, 0
         self._checkpoint()
+
+    def _growth(self, unchanged: float) -> float:
+        """A book that is emptied carries on from its last value when it is filled again."""
+        before, self._before_emptied = unchanged or self._before_emptied, 0.0
+        if self.value == 0:
+            self._before_emptied = before
+        return self.value / before if min(self.value, before) > 0 else 1.0
 
     def _restate(self, end: int) -> bool:
         """Take up the statement that is in force at this close. True if it is another book."""
@@ -132,21 +157,29 @@ class Ledger:
 
     def _mark(self, bar: Bar, held: list[float], median_return: Callable[[], float]) -> tuple[Floats, Floats, bool]:
         """Each holding's move and return, and whether one has a first price or is at a new level."""
-        rows, joined, guess = [], False, None
+        rows, joined, guess, hole = [], False, None, 0
         closes = self.sources.closes(bar.closes)
         for at, (mark, close, units) in enumerate(zip(self.marks, closes, self.units.tolist(), strict=True)):
             usable, comparable = close > 0, mark.price > 0
-            if usable and comparable and mark.is_new_level(close, self._outages, self._halt) and not self._repriced[at]:
-                # Units that have changed since, or that were stated later, are those of the new level.
-                usable = not held[at] or units != mark.units or bar.end <= self._holdings.units_as_of
-                comparable, mark.refused = False, close
+            if usable and comparable and units != mark.units and mark.is_split(close, units):
+                comparable = False
+            elif usable and comparable and mark.is_new_level(close, self._outages, self._halt):
+                # Units that were stated later, or just bought, are those of the new level.
+                settled = not held[at] or bar.end <= self._holdings.units_as_of or mark.is_settled(close, units)
+                comparable = self._repriced[at] and not settled
+                if not (usable := settled or comparable):
+                    mark.refuse(close, units)
+            elif not usable and units != mark.units:
+                mark.foresee_split(units)
             if usable:
+                hole = max(hole, mark.missed) if mark.missed and comparable and held[at] else hole
                 rows.append(mark.take(close, bar.end, units, comparable))
                 joined |= not comparable and units != 0
             else:
                 guess = median_return() if guess is None else guess
                 rows.append((0.0, guess * self.floating[at]))
                 mark.miss(rows[-1][1])
+        self.holes.append(hole)
         moves, returns = np.array(rows).reshape(-1, 2).T
         return moves, returns, joined
 

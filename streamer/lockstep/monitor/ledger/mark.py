@@ -6,10 +6,13 @@ import msgspec
 
 from lockstep.bars.returns import STILL_FOR, is_change_of_unit
 from lockstep.bars.rule import BREAK_RATIO
+from lockstep_core.cleaning import SPLIT
 
 # A few missing bars are no halt, and a collapse may well lie in them. A new unit is at least ten times the old.
 _RATIO_ACROSS_A_HOLE = 8.0
 _NEAR = 2.0
+# To double a holding that has halved is only to buy the dip.
+_LEAST_SPLIT, _AFTER_A_SPLIT = 4, 1.25
 
 
 class Mark(msgspec.Struct):
@@ -20,7 +23,7 @@ class Mark(msgspec.Struct):
     time: int = 0
     """When it stood."""
     units: float = 0.0
-    """Those held then."""
+    """Those held then, or when a close was first refused."""
     earlier: float = 0.0
     """The price before it."""
     refused: float = 0.0
@@ -45,6 +48,27 @@ class Mark(msgspec.Struct):
         if away:
             return not _within(close, self.price, _RATIO_ACROSS_A_HOLE)
         return bool(is_change_of_unit(math.log(close) - math.log(self.price)))
+
+    def is_split(self, close: float, units: float) -> bool:
+        """Whether the units have just been multiplied by a whole number, and the price divided by it."""
+        if not units * self.units > 0 or (ratio := max(units / self.units, self.units / units)) < _LEAST_SPLIT:
+            return False
+        return math.isclose(ratio, round(ratio)) and _within(units / self.units * close, self.price, _AFTER_A_SPLIT)
+
+    def is_settled(self, close: float, units: float) -> bool:
+        """Whether the user has changed the units for a new level. A reward or a trim is not that."""
+        if not units * self.units > 0:
+            return True
+        change, leap = math.log(units / self.units), math.log(close) - math.log(self.price)
+        return abs(change) > SPLIT if self.refused else abs(change + leap) < abs(leap) / 2
+
+    def refuse(self, close: float, units: float) -> None:
+        self.units, self.refused = self.units if self.refused else units, close
+
+    def foresee_split(self, units: float) -> None:
+        """Units that are restated 100, 1,000... times while there is no price are the same holding in a new unit."""
+        if units * self.units > 0 and not self.refused and is_change_of_unit(math.log(units / self.units)):
+            self.price, self.earlier, self.units = self.price * self.units / units, 0.0, units
 
     def take(self, close: float, time: int, units: float, comparable: bool) -> tuple[float, float]:
         """The return since the last price, and the part of it that was not guessed. None unless `comparable`."""

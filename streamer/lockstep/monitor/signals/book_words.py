@@ -21,17 +21,18 @@ def profit_in_words(profit: float, currency: str) -> str:
     return f"{'lost' if profit < 0 else 'made'} {money(abs(profit), currency)}"
 
 
-def share_of_net_value(ledger: Ledger, bars: int, amount: float | None = None) -> float | None:
-    """An amount, or else the last `bars`' profit, over the net value before them. None unless that was positive."""
-    profit = float(ledger.profits.last(bars).sum())
-    before = ledger.value - profit
-    return (profit if amount is None else amount) / before if before > 0 else None
+def share_of_book(ledger: Ledger, bars: int, at: list[int] | None = None) -> float:
+    """The last `bars`' profit as a share of the book's size, or the part of it that some holdings made."""
+    sizes = ledger.sizes.last(bars + 1)[:-1, 0]
+    profits = ledger.profits.last(len(sizes))[:, 0]
+    own = profits if at is None else ledger.gains(bars)[:, at].sum(axis=1)
+    whole, part = np.divide([profits, own], sizes + (sizes == 0))
+    return float(part @ np.cumprod([1.0, *np.maximum(1 + whole, 0.0)])[:-1])
 
 
-def of_net_value(ledger: Ledger, bars: int, amount: float | None = None) -> str:
-    """Words to follow that amount, or none."""
-    share = share_of_net_value(ledger, bars, amount)
-    return "" if share is None else f" ({abs(share):.{1 if abs(share) >= 0.01 else 2}%} of net value)"
+def share_in_words(ledger: Ledger, share: float) -> str:
+    of = "net" if ledger.has_net_value else "gross"
+    return f"{abs(share):.{1 if abs(share) >= 0.01 else 2}%} of {of} value"
 
 
 def largest_gains(ledger: Ledger, bars: int, sign: int = 0) -> tuple[dict[str, float], dict[str, float]]:

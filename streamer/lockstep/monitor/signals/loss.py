@@ -1,6 +1,5 @@
 """Has the book lost more in a day than it should have?"""
 
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,7 @@ from lockstep.monitor.market import Market
 from lockstep.monitor.measures.book.risk import RiskModel
 from lockstep.monitor.measures.book.worth import require_a_book
 from lockstep.monitor.signals.alerter import AlarmKind, Alerter, Evidence, Explanation, hold_of
-from lockstep.monitor.signals.book_words import largest_gains, of_net_value, profit_in_words
+from lockstep.monitor.signals.book_words import largest_gains, profit_in_words, share_in_words, share_of_book
 from lockstep.monitor.signals.thread import Thread
 from lockstep.monitor.signals.watch import Episode
 from lockstep.snapshot.signals import BOOK, Severity
@@ -46,40 +45,50 @@ class LossAlerter(Alerter):
         losses = self._losses(day)
         span = int(losses.argmax()) + 1
         lost = max(float(losses[span - 1]), 0.0)
-        size = ledger.size(lost) or 1.0
-        var, self._threshold = None, settings.limit
-        with suppress(NotEnoughData):
-            # With the larger of the books held, so that to raise one's exposure is not to breach.
-            held = ledger.exposures.last(day + 1)
-            then = {0, len(held) - 2} if ledger.changed_at > ledger.close_before(day) else {0}
-            var = max(self._model.forecast(held[row], day).var for row in then)
-            self._threshold = min(max(var / size, settings.least), settings.limit)
-        severity: Severity = "critical" if lost / size >= _CRITICAL else "warning"
-        shift, explain = Shift(lost / size, span, 0.0, lost / size), partial(self._explain, span, var)
-        return {BOOK: Evidence(shift, "the book's loss within a day", explain, severity)}
+        # What a holding lost in a long hole is news only when the hole ends.
+        if (reach := int((ledger.holes.last(day)[::-1, 0] + np.arange(1, day + 1)).max())) > day:
+            across = self._losses(min(reach, ledger.bars))
+            if across[-1] > max(lost, settings.limit):
+                span, lost = len(across), float(across[-1])
+        var, share = self._value_at_risk(day)
+        self._threshold = settings.limit if var is None else min(max(share, settings.least), settings.limit)
+        severity: Severity = "critical" if lost >= _CRITICAL else "warning"
+        explain = partial(self._explain, span, var, share)
+        return {BOOK: Evidence(Shift(lost, span, 0.0, lost), "the book's loss within a day", explain, severity)}
+
+    def _value_at_risk(self, ago: int) -> tuple[float | None, float]:
+        """In money, and as a share. It is that of the riskiest book held since, so that to add risk is no breach."""
+        ledger = self._ledger
+        held, sizes = ledger.exposures.last(ago + 1)[:-1], ledger.sizes.last(ago + 1)[:-1, 0]
+        rows = {0, len(held) - 1} if ledger.changed_at > ledger.close_before(ago) else {0}
+        try:
+            found = [(self._model.forecast(held[row], ago).var, sizes[row]) for row in rows if sizes[row]]
+        except NotEnoughData:
+            found = []
+        return max(((var, float(var / size)) for var, size in found), key=lambda pair: pair[1], default=(None, 0.0))
 
     def _losses(self, bars: int) -> Floats:
-        """Over the last 1, 2, ... bars. One that rests on a hedge's price being late is not counted."""
-        marked, likely = (
-            ring.last(bars)[::-1, 0].cumsum() for ring in (self._ledger.profits, self._ledger.likely_profits)
-        )
+        """As shares, over the last 1, 2, ... bars. One that rests on a hedge's price being late is not counted."""
+        ledger = self._ledger
+        marked, likely = (ledger.shares(ring.last(bars)[:, 0]) for ring in (ledger.profits, ledger.likely_profits))
         losses: Floats = -np.maximum(marked, likely)
         return losses
 
     def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
         bars = self._ledger.bars_since(episode.time)
-        further = float(self._losses(bars)[-1]) if bars else 0.0
-        again = further > max(self._threshold, episode.reported) * self._ledger.size(further)
-        return again or super().outdoes(key, episode, evidence)
+        again = bars > 0 and self._losses(bars)[-1] > max(self._threshold, episode.reported)
+        return bool(again) or super().outdoes(key, episode, evidence)
 
-    def _explain(self, span: int, var: float | None) -> Explanation:
+    def _explain(self, span: int, var: float | None, var_share: float) -> Explanation:
         ledger, since = self._ledger, to_datetime(self._ledger.close_before(span))
         lost, currency = -float(ledger.profits.last(span).sum()), ledger.currency
         summary = (
-            f"The book has lost {money(lost, currency)}{of_net_value(ledger, span)} since {format_minute(since)}, "
-            f"and is worth {money(ledger.value, currency)}."
+            f"The book has lost {money(lost, currency)} ({share_in_words(ledger, share_of_book(ledger, span))}) "
+            f"since {format_minute(since)}, and is worth {money(ledger.value, currency)}."
         )
-        if var is not None:
+        if var is None or var_share > self._settings.limit:
+            summary += f" That is past the limit of {self._settings.limit * 100:g}%."
+        else:
             summary += f" A day ago its value at risk was {money(var, currency)}."
         losers, moves = largest_gains(ledger, span, -1)
         named = ", ".join(f"{asset} {money(gain, currency)}" for asset, gain in losers.items())

@@ -12,7 +12,7 @@ from lockstep.monitor.ledger.ledger import Ledger
 from lockstep.monitor.measure import require_assets, require_bars
 from lockstep.monitor.movers import largest_moves, moves_of
 from lockstep.monitor.signals.alerter import AlarmKind, Evidence, Explanation
-from lockstep.monitor.signals.book_words import largest_gains, of_net_value, profit_in_words, share_of_net_value
+from lockstep.monitor.signals.book_words import largest_gains, profit_in_words, share_in_words, share_of_book
 from lockstep.monitor.signals.context import span_in_words
 from lockstep.monitor.signals.detector import Detector
 from lockstep.monitor.signals.thread import Thread
@@ -71,9 +71,9 @@ class StressDetector(Detector):
     def read(self, step: Step) -> dict[str, Evidence]:
         require_bars(self.roster, min(self._reference, WINDOW))
         found = {}
-        if (ledger := self.market.ledger) and ledger.exposure.any():
+        if (ledger := self.market.ledger) and ledger.begun:
             with suppress(NotEnoughData):
-                shift = self._book_shift(ledger)
+                shift = self._book_shift(ledger) if ledger.exposure.any() else Shift(0.0, self._recent, 0.0, 0.0)
                 found[BOOK] = self._evidence(BOOK, shift, partial(self._explain_book, shift, ledger))
         if len(self.roster.assets) >= 2 or not found:
             require_assets(self.roster)
@@ -88,17 +88,17 @@ class StressDetector(Detector):
         returns = self.market.per_bar(np.where(unknown & (ledger.moves.last(bars) != 0), 0, ledger.returns.last(bars)))
         # At their prices before the bars that are judged, or a holding would count for less as it collapsed.
         exposures = ledger.exposure / np.prod(1 + ledger.moves.last(4 * self._recent), axis=0)
-        shift = self._shift(returns @ exposures / (np.abs(exposures).sum() + abs(ledger.cash)))
-        score = shift.score - max(math.log(_CALMEST_BOOK / shift.before), 0.0)
-        if ledger.changed_at > ledger.close_before(4 * self._recent):
-            # What a new holding did before it was bought is no shift.
-            held = ledger.exposures.last(bars + 1)[:-1]
-            gross = np.maximum(np.abs(held).sum(axis=1), np.finfo(float).tiny)
-            actual = np.where(held.any(axis=1), (held * returns).sum(axis=1) / gross, 0.0)
-            supposed = returns @ exposures / np.abs(exposures).sum()
-            recent = np.arange(bars) >= bars - 4 * self._recent
-            score = min(score, self._shift(np.where(recent & (abs(actual) < abs(supposed)), actual, supposed)).score)
-        return shift._replace(score=score)
+        moves, whole = returns @ exposures, np.abs(exposures).sum() + abs(ledger.cash)
+        # A shift must also show in what really happened: not in a guess, nor in a holding before it was bought.
+        recent = min(4 * self._recent, bars)
+        held = ledger.exposures.last(recent + 1)[:-1]
+        if ledger.changed_at > ledger.close_before(recent) or unknown[-recent:].any():
+            gross = np.abs(held).sum(axis=1)
+            actual = (held * np.where(unknown, 0, returns)[-recent:]).sum(axis=1) / (gross + (gross == 0))
+            most = np.abs(actual) * np.abs(exposures).sum()
+            moves[-recent:] = np.clip(moves[-recent:], -most, most)
+        shift = self._shift(moves / whole)
+        return shift._replace(score=shift.score - max(math.log(_CALMEST_BOOK / shift.before), 0.0))
 
     def _shift(self, moves: Floats) -> Shift:
         score, span, before, now = volatility_jump(moves, (self._recent, 4 * self._recent))
@@ -128,9 +128,10 @@ class StressDetector(Detector):
     def _explain_book(self, shift: Shift, ledger: Ledger) -> Explanation:
         whole = " of its gross value" if min(ledger.exposure.min(), ledger.cash) < 0 else ""
         profit, (_, moves) = float(ledger.profits.last(shift.span).sum()), largest_gains(ledger, shift.span)
+        move = share_of_book(ledger, shift.span)
         summary = (
             f"{self._opening('the book', shift, whole)} "
-            f"It {profit_in_words(profit, ledger.currency)}{of_net_value(ledger, shift.span)}."
+            f"It {profit_in_words(profit, ledger.currency)} ({share_in_words(ledger, move)})."
         )
-        reasons = {"move": share_of_net_value(ledger, shift.span), "profit": profit, "currency": ledger.currency}
+        reasons = {"move": move, "profit": profit, "currency": ledger.currency}
         return Explanation(summary, moves, {"of": BOOK} | reasons)

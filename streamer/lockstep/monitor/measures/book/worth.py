@@ -29,7 +29,7 @@ def unpriced(ledger: Ledger) -> dict[str, str]:
 
 
 def require_a_book(ledger: Ledger) -> None:
-    if not ledger.stated:
+    if not ledger.begun:
         raise NotEnoughData("the holdings are dated later")
     if not ledger.exposure.any() and (missing := unpriced(ledger)):
         why = "; ".join(f"{asset}: {reason}" for asset, reason in list(missing.items())[:3])

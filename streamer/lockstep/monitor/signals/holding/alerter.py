@@ -9,7 +9,7 @@ from lockstep.monitor.ledger.ledger import Ledger
 from lockstep.monitor.market import Market
 from lockstep.monitor.measures.book.worth import unpriced
 from lockstep.monitor.signals.alerter import LEAST_HOLD, AlarmKind, Alerter, Evidence, Explanation, hold_of
-from lockstep.monitor.signals.book_words import profit_in_words
+from lockstep.monitor.signals.book_words import profit_in_words, share_of_book
 from lockstep.monitor.signals.holding import troubles
 from lockstep.monitor.signals.holding.moves import DayOfHoldings
 from lockstep.monitor.signals.holding.troubles import Held
@@ -108,7 +108,7 @@ class HoldingAlerter(Alerter):
         ledger, lost = self._ledger, -held.profits(bars)[1]
         net_position = float(np.abs(ledger.exposures.last(bars + 1)[:, held.same_coin].sum(axis=1)).max())
         slight = max(net_position, lost) <= self._settings.dust * ledger.gross
-        grave = lost >= _CRITICAL * ledger.size(-float(ledger.profits.last(bars).sum()))
+        grave = -share_of_book(ledger, bars, held.same_coin) >= _CRITICAL
         severity: Severity = "info" if slight else "critical" if grave else "warning"
         return Evidence(shift, _MEASURE, partial(held.explain_move, kind, bars, median), severity, (kind,))
 
@@ -127,10 +127,10 @@ class HoldingAlerter(Alerter):
         if evidence.topic[0] in troubles.OF_PRICE:
             return False
         held = self._held[key]
-        lost = -held.profits(self._ledger.bars_since(episode.time))[1]
+        lost = -share_of_book(self._ledger, self._ledger.bars_since(episode.time), held.same_coin)
         far = abs(held.mark.price / self._told[key] - 1) >= _FURTHER_MOVE
         far |= evidence.topic[0] == troubles.PEG and evidence.shift.score >= _FURTHER_FROM_PEG * episode.reported
-        return (far and lost >= _FURTHER_LOSS * self._ledger.size(lost)) or super().outdoes(key, episode, evidence)
+        return (far and lost >= _FURTHER_LOSS) or super().outdoes(key, episode, evidence)
 
     def learn(self, key: str, evidence: Evidence, began: bool) -> None:
         episode = self.watches[key].episode
