@@ -153,9 +153,17 @@ def test_a_new_level_that_the_user_calls_real_is_a_loss():
     assert run_book(panel, HALF, book={"repriced": ["sol"]})[1].book_drawdown.iloc[-1] == pytest.approx(0.45, abs=0.01)
 
 
-def test_one_tick_in_the_wrong_unit_is_no_event():
+def test_a_huge_rise_that_lasts_is_real():
     panel = quiet_panel()
-    panel.closes[AT, 2] *= 1_000
+    panel.closes[AT:, 2] *= 20
+    _, history, alerts = run_book(panel, {"SOL": -1, "USDT": 5_000})
+    assert (history.book_value[AT + 1], told(alerts)) == (5_000 - panel.closes[AT + 1, 2], [("SOL", "squeeze")])
+
+
+@pytest.mark.parametrize("times", [1_000, 0.001, 20])
+def test_one_wild_tick_is_no_event(times):
+    panel = quiet_panel()
+    panel.closes[AT, 2] *= times
     _, history, alerts = run_book(panel, HALF)
     assert (alerts, history.book_drawdown.max() < 0.01) == ([], True)
 

@@ -169,6 +169,8 @@ class Ledger:
                 comparable = self._repriced[at] and not settled
                 if not (usable := settled or comparable):
                     mark.refuse(close, units)
+            elif usable and comparable:
+                usable = not mark.doubts(close)
             elif not usable and units != mark.units:
                 mark.foresee_split(units)
             if usable:

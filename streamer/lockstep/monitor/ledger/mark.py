@@ -28,6 +28,8 @@ class Mark(msgspec.Struct):
     """The price before it."""
     refused: float = 0.0
     """The latest close, while that is at a new level which the user has yet to settle."""
+    doubted: float = 0.0
+    """The latest close, if it was so far above the last that it waits for the next to bear it out."""
     missed: int = 0
     """Bars since, in which the market traded."""
     still: int = 0
@@ -42,12 +44,20 @@ class Mark(msgspec.Struct):
             return _within(close, self.refused, _NEAR) or not _within(close, self.price, BREAK_RATIO)
         if _within(close, self.price, BREAK_RATIO) or _within(close, self.earlier, _NEAR):
             return False
+        if _within(close, self.doubted, BREAK_RATIO):
+            return False
         away = self.missed + outages
         if away >= halt or self.still >= STILL_FOR:
             return True
         if away:
             return not _within(close, self.price, _RATIO_ACROSS_A_HOLE)
         return bool(is_change_of_unit(math.log(close) - math.log(self.price)))
+
+    def doubts(self, close: float) -> bool:
+        """One wild tick upwards would stand as the high for a whole window. One downwards does no lasting harm."""
+        wild = close > _RATIO_ACROSS_A_HOLE * max(self.price, self.earlier) and not self.missed
+        self.doubted = close if wild else 0.0
+        return wild
 
     def is_split(self, close: float, units: float) -> bool:
         """Whether the units have just been multiplied by a whole number, and the price divided by it."""
@@ -77,7 +87,7 @@ class Mark(msgspec.Struct):
         self.still = self.still + 1 if close == self.price else 0
         self.earlier = self.price if comparable else close
         self.price, self.time, self.units = close, time, units
-        self.refused, self.missed, self.guessed = 0.0, 0, 1.0
+        self.refused, self.doubted, self.missed, self.guessed = 0.0, 0.0, 0, 1.0
         return growth - 1, unguessed - 1
 
     def miss(self, guess: float) -> None:

@@ -1,5 +1,6 @@
 """How notices speak of the book's money."""
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -30,8 +31,10 @@ def share_of_book(ledger: Ledger, bars: int, at: list[int] | None = None) -> flo
     return float(part @ np.cumprod([1.0, *np.maximum(1 + whole, 0.0)])[:-1])
 
 
-def share_in_words(ledger: Ledger, share: float) -> str:
-    of = "net" if ledger.has_net_value else "gross"
+def share_in_words(ledger: Ledger, bars: int, at: list[int] | None = None) -> str:
+    share, size = share_of_book(ledger, bars, at), ledger.sizes.last(bars + 1)[0, 0]
+    was_gross = math.isclose(size, np.abs(ledger.exposures.last(bars + 1)[0]).sum())
+    of = "gross" if was_gross and not ledger.has_net_value else "net"
     return f"{abs(share):.{1 if abs(share) >= 0.01 else 2}%} of {of} value"
 
 

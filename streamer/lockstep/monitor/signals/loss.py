@@ -9,7 +9,7 @@ from lockstep.monitor.market import Market
 from lockstep.monitor.measures.book.risk import RiskModel
 from lockstep.monitor.measures.book.worth import require_a_book
 from lockstep.monitor.signals.alerter import AlarmKind, Alerter, Evidence, Explanation, hold_of
-from lockstep.monitor.signals.book_words import largest_gains, profit_in_words, share_in_words, share_of_book
+from lockstep.monitor.signals.book_words import largest_gains, profit_in_words, share_in_words
 from lockstep.monitor.signals.thread import Thread
 from lockstep.monitor.signals.watch import Episode
 from lockstep.snapshot.signals import BOOK, Severity
@@ -83,7 +83,7 @@ class LossAlerter(Alerter):
         ledger, since = self._ledger, to_datetime(self._ledger.close_before(span))
         lost, currency = -float(ledger.profits.last(span).sum()), ledger.currency
         summary = (
-            f"The book has lost {money(lost, currency)} ({share_in_words(ledger, share_of_book(ledger, span))}) "
+            f"The book has lost {money(lost, currency)} ({share_in_words(ledger, span)}) "
             f"since {format_minute(since)}, and is worth {money(ledger.value, currency)}."
         )
         if var is None or var_share > self._settings.limit:

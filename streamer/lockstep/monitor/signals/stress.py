@@ -131,7 +131,7 @@ class StressDetector(Detector):
         move = share_of_book(ledger, shift.span)
         summary = (
             f"{self._opening('the book', shift, whole)} "
-            f"It {profit_in_words(profit, ledger.currency)} ({share_in_words(ledger, move)})."
+            f"It {profit_in_words(profit, ledger.currency)} ({share_in_words(ledger, shift.span)})."
         )
         reasons = {"move": move, "profit": profit, "currency": ledger.currency}
         return Explanation(summary, moves, {"of": BOOK} | reasons)

@@ -8,7 +8,7 @@ import numpy as np
 from lockstep.monitor.ledger.ledger import Ledger
 from lockstep.monitor.ledger.mark import Mark
 from lockstep.monitor.signals.alerter import Explanation
-from lockstep.monitor.signals.book_words import profit_in_words, share_in_words, share_of_book
+from lockstep.monitor.signals.book_words import profit_in_words, share_in_words
 from lockstep.times import format_minute, to_datetime
 from lockstep.wording import counted, figure, money, signed_percent
 
@@ -66,7 +66,7 @@ class Held:
             summary = f"{self.asset} has {gone}, to {price}, while the median coin moved {signed_percent(median)}."
         else:
             summary = f"{self.asset} has {gone}, to {price}."
-        share = share_in_words(ledger, share_of_book(ledger, bars, [self.at]))
+        share = share_in_words(ledger, bars, [self.at])
         summary += (
             f" Your {self.side} has {profit_in_words(own, currency)} ({share}), "
             f"and now comes to {money(abs(ledger.exposure[self.at]), currency)}."
