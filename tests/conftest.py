@@ -1,5 +1,6 @@
 """What every test gets: no network beyond loopback, one BLAS thread, and no skipping in CI."""
 
+import gc
 import ipaddress
 import os
 import sys
@@ -36,6 +37,11 @@ sys.addaudithook(_refuse_other_hosts)
 def one_blas_thread():
     with threadpool_limits(1):
         yield
+
+
+def pytest_collection_finish():
+    """Every full collection would otherwise walk all that the imports made."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

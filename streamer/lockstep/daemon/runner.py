@@ -88,9 +88,11 @@ class Runner:
     def _new_worker(self, assets: Sequence[str]) -> None:
         settings = self._context.settings
         columns = (*assets, *settings.nonlinear.dvol_columns)
+        replaces = hasattr(self, "_worker")
         self._worker = Worker(settings, columns, self._store, self._status, self._slow_lane)
-        # A monitor's parts refer to one another, so the last one's windows would otherwise linger for weeks.
-        gc.collect()
+        if replaces:
+            # A monitor's parts refer to one another, so the last one's windows would otherwise linger for weeks.
+            gc.collect()
 
     async def _follow_holdings(self, assets: Sequence[str], feed: asyncio.Task[None]) -> None:
         """New units need only a new monitor. New assets need a new feed as well."""

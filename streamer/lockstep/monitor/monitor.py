@@ -150,7 +150,7 @@ class Monitor:
             "outages": self.market.return_maker.outages,
             "outages_held": self.market.outages_held,
             "members": self._members.state(),
-            "ledger": self.market.ledger and self.market.ledger.state(),
+            "ledger": self.market.ledger and self.market.ledger.checkpoints.state(),
             "measures": {measure.name: measure.state() for measure in self._measures},
         }
 
@@ -160,7 +160,7 @@ class Monitor:
         The assets and settings may differ from those that the state was saved under.
         """
         if self.market.ledger and state and state.get("ledger"):
-            self.market.ledger.expect(state["ledger"])
+            self.market.ledger.checkpoints.expect(state["ledger"])
         self.market.load(past)
         self.position = int(past.times[-1]) if len(past) else None
         if state:

@@ -1,17 +1,15 @@
 """What was held at each close, what it was worth, and what it made or lost."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from typing import Any
 
-import msgspec
 import numpy as np
 
 from lockstep.assets.holdings import ALWAYS
 from lockstep.assets.kinds import Kind
 from lockstep.bars.panel import Bar
+from lockstep.monitor.ledger.checkpoints import Checkpoint, Checkpoints
 from lockstep.monitor.ledger.mark import Mark
 from lockstep.monitor.ledger.sources import PriceSources
 from lockstep.settings.monitor import MonitorSettings
@@ -20,17 +18,6 @@ from lockstep_core.arrays import Floats
 from lockstep_core.window.ring import RingBuffer
 
 _HALT = 6 * HOUR
-_CHECKPOINT_EVERY = 64
-
-
-class _Checkpoint(msgspec.Struct):
-    """What a close inherits from further back than a restart reads."""
-
-    end: int
-    marks: dict[str, Mark]
-    perpetual_profit: float
-    taken: int
-    """The count of bars then."""
 
 
 class Ledger:
@@ -58,11 +45,8 @@ class Ledger:
         self.cash = self.value = self.perpetual_profit = self._before_emptied = 0.0
         self.end = self.changed_at = ALWAYS
         """The newest close, and the latest at which the holdings changed."""
-        self._statements = self._taken = self._outages = 0
-        self._checkpoints: deque[_Checkpoint] = deque(maxlen=self.depth // _CHECKPOINT_EVERY + 2)
-        self._of_profit = settings.bars_of_profit // _CHECKPOINT_EVERY + 2
-        self._until_checkpoint = 0
-        self._inherited: list[_Checkpoint] = []
+        self._statements = self._outages = 0
+        self.checkpoints = Checkpoints(self.depth, settings.bars_of_profit)
 
     @property
     def bars(self) -> int:
@@ -108,7 +92,7 @@ class Ledger:
         return self.exposures.last(bars + 1)[:-1] * self.moves.last(min(bars, self.bars))
 
     def skip(self) -> None:
-        self._taken += 1
+        self.checkpoints.taken += 1
         self._outages += 1
 
     def push(self, bar: Bar, median_return: Callable[[], float]) -> None:
@@ -120,8 +104,8 @@ class Ledger:
             self.perpetual_profit = 0.0
         elif bar.end > self._holdings.cash_as_of:
             self.perpetual_profit += float(gains @ self.sources.perpetual)
-        while self._inherited and bar.end >= self._inherited[0].end:
-            self._inherit(self._inherited.pop(0))
+        if saved := self.checkpoints.inherited(bar.end):
+            self._inherit(saved)
         profit = float(gains.sum())
         unchanged = self.value + profit
         self.exposure = self.units * [mark.price for mark in self.marks]
@@ -136,8 +120,10 @@ class Ledger:
         self.exposures.append(self.exposure)
         self.moves.append(moves)
         self.returns.append(returns)
-        self._taken, self._outages = self._taken + 1, 0
-        self._checkpoint()
+        self.checkpoints.taken, self._outages = self.checkpoints.taken + 1, 0
+        if self.checkpoints.due():
+            marks = dict(zip(self.assets, map(copy, self.marks), strict=True))
+            self.checkpoints.keep(Checkpoint(self.end, marks, self.perpetual_profit, self._basis))
 
     def _growth(self, unchanged: float) -> float:
         """A book that is emptied carries on from its last value when it is filled again."""
@@ -185,30 +171,12 @@ class Ledger:
         moves, returns = np.array(rows).reshape(-1, 2).T
         return moves, returns, joined
 
-    def _checkpoint(self) -> None:
-        if self._until_checkpoint <= 0:
-            marks = dict(zip(self.assets, map(copy, self.marks), strict=True))
-            self._checkpoints.append(_Checkpoint(self.end, marks, self.perpetual_profit, self._taken))
-            self._until_checkpoint = _CHECKPOINT_EVERY
-        self._until_checkpoint -= 1
-
-    def _inherit(self, saved: _Checkpoint) -> None:
+    def _inherit(self, saved: Checkpoint) -> None:
         known = {asset: mark for asset, mark in saved.marks.items() if mark.price}
         self.marks = [known.get(asset, mark) for asset, mark in zip(self.assets, self.marks, strict=True)]
-        self.perpetual_profit, self._until_checkpoint = saved.perpetual_profit, 0
-        if self._inherited:
-            self._checkpoints.clear()
+        if saved.basis == self._basis:
+            self.perpetual_profit = saved.perpetual_profit
 
-    def state(self) -> dict[str, Any] | None:
-        """Two closes, from which the bars give back the rest. One is from before the whole history. The other is from
-        before all that profit looks back on, as earlier holdings may have been forgotten.
-        """
-        if not self._checkpoints:
-            return None
-        oldest, later = self._checkpoints[0], self._checkpoints[-min(self._of_profit, len(self._checkpoints))]
-        saved = [msgspec.to_builtins(each) | {"taken": 0} for each in (oldest, later)]
-        return {"from": saved, "bars": self._taken - oldest.taken + 1}
-
-    def expect(self, state: Any) -> None:
-        """Call it before the past bars are pushed again."""
-        self._inherited = msgspec.convert(state["from"], list[_Checkpoint])
+    @property
+    def _basis(self) -> tuple[dict[str, float], int]:
+        return self.stated, self._holdings.cash_as_of
