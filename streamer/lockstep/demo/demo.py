@@ -17,10 +17,11 @@ from lockstep.times import HOUR, SECOND
 BARS_PER_SECOND = 4
 _HISTORY = 3_000
 _CALM_BEFORE_JUMP = 30
+_LONGS = {"ALFA": 8, "CHARLIE": 80, "ECHO": 200, "FOXTROT": 300, "GOLF": 300, "HOTEL": 500}
 _MONITOR = {
     "networks": {"window": 2_160},
     "nonlinear": {"window": 2_880},
-    "holdings": {"ALFA": 40, "CHARLIE": 150, "ECHO": 300, "BRAVO": -80, "DELTA": -150, "USDT": 25_000},
+    "holdings": _LONGS | {"BRAVO": -60, "USDT": 25_000},
     "book": {"history": 2_880, "what_if": ["ALFA -15%", "ALFA +15%", "market -20%"]},
 }
 

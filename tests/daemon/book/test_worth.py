@@ -263,6 +263,12 @@ def test_units_that_are_restated_with_the_price_or_before_it_never_move_the_valu
     )
 
 
+def test_a_follow_up_that_is_nearly_critical_is_not_followed_by_another():
+    panel = quiet_panel()
+    panel.closes[AT:] *= np.array([0.93, 0.81, *[0.79] * 58])[:, np.newaxis]
+    assert [each.severity for each in notices(run_book(panel, {"BTC": 1})[2], "loss")] == ["warning", "critical"]
+
+
 def test_a_loss_in_a_long_hole_is_told_when_it_ends():
     panel = quiet_panel()
     panel.closes[AT:] *= 0.7

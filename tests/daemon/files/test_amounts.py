@@ -130,6 +130,8 @@ def test_dated_holdings(tmp_path, setting, text):
         ('"a.csv"', "as_of,asset,units\n01/02/2022,BTC,1\n03/04/2022,BTC,2\n", 'dates = "day-first"'),
         ('"a.csv"', "as_of,asset,units\n2022-01-02,BTC,1\n,ETH,2\n", "line 3"),
         ("{ 2022-05-13 = { BTC = 1 }, ETH = 2 }", "", "'ETH' is not a date"),
+        ('"a.csv"', "As of,asset,units\n2022-01-02,BTC,1\n2022-01-03,BTC,2\n", "name that column as_of"),
+        ('"a.csv"', "as_of,units\n2022-01-02,1\n2022-01-03,2\n", "no assets"),
         ("{ BTC = nan }", "", "holdings.BTC.*finite"),
     ],
 )
@@ -138,8 +140,13 @@ def test_dated_holdings_that_are_unclear(tmp_path, setting, text, message):
         monitor(tmp_path, f"holdings = {setting}", text)
 
 
-@pytest.mark.parametrize("title", ["date", "As of"])
-def test_lots_with_dates_of_their_own_are_added_up(tmp_path, capsys, title):
-    text = f"{title},asset,units\n2021-01-01,BTC,1\n2021-06-01,BTC,0.5\n2021-06-01,ETH,1200.25\n"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,asset,units\n2021-01-01,BTC,1\n2021-06-01,BTC,0.5\n2021-06-01,ETH,1200.25\n",
+        "asset,units,As of\nBTC,1.5,2021-01-01 10:00:01\nETH,1200.25,2021-01-01 10:00:02\n",
+    ],
+)
+def test_rows_with_dates_of_their_own_are_added_up(tmp_path, capsys, text):
     assert monitor(tmp_path, 'holdings = "a.csv"', text).holdings == HELD
     assert "as_of" in capsys.readouterr().err

@@ -20,7 +20,7 @@ from lockstep_core import NotEnoughData
 from lockstep_core.arrays import Floats
 from lockstep_core.shifts.shift import Shift
 
-_CRITICAL = 0.2
+_CRITICAL, _NEARLY_CRITICAL = 0.2, 0.18
 
 
 class LossAlerter(Alerter):
@@ -73,6 +73,10 @@ class LossAlerter(Alerter):
         marked, likely = (ledger.shares(ring.last(bars)[:, 0]) for ring in (ledger.profits, ledger.likely_profits))
         losses: Floats = -np.maximum(marked, likely)
         return losses
+
+    def severity(self, key: str, evidence: Evidence) -> Severity:
+        """A follow-up that is nearly critical is so, or another would come a bar later."""
+        return "critical" if self.watches[key].episode and evidence.shift.now >= _NEARLY_CRITICAL else evidence.severity
 
     def outdoes(self, key: str, episode: Episode, evidence: Evidence) -> bool:
         bars = self._ledger.bars_since(episode.time)

@@ -22,7 +22,9 @@ export function bookPanel() {
 function parts(book) {
   const { currency = "the quote currency", risk, worst_days: worst, backtest = [], positions } = book;
   const unit = `${worst?.unit ?? "day"}s`;
-  const betas = (found = {}) => [found.btc, found.btc_worst, found.market, found.market_worst].map((beta) => fixed(beta));
+  const shown = [["btc", "BTC beta"], ["btc_worst", `Worst ${unit}`], ["market", "Market beta"], ["market_worst", `Worst ${unit}`]]
+    .filter(([key]) => book.beta_exposures?.[key] != null);
+  const betas = (found) => shown.map(([key]) => fixed(found[key]));
   const cases = [
     ...(book.what_if ?? []).filter((each) => !each.withheld).map((each) => [each.shock.replaceAll("-", "−"), each.profit]),
     ...(book.past_falls ?? []).map((fall) => [`The fall of ${moment(fall.start).slice(0, 10)}, market ${percent(fall.market)}`, fall.profit]),
@@ -36,9 +38,10 @@ function parts(book) {
     book.withheld?.risk && `There is no value at risk: it ${book.withheld.risk}.`,
     guessed.size > 0 && `The median coin stands in for ${someOf([...guessed])} at times when there was no price.`,
   ];
+  const known = (rows) => rows.filter((row) => row && !row[1].startsWith("–"));
   return [
     el(".columns",
-      table(["Worth", currency], [
+      table(["Worth", currency], known([
         ["Net value", amount(book.value)],
         ["Long", amount(book.long)],
         ["Short", amount(book.short)],
@@ -47,8 +50,9 @@ function parts(book) {
         ["Profit over a day", signed(book.profit_day)],
         ["Over a week", signed(book.profit_week)],
         [`Over ${count(book.bars)} bars`, signed(book.profit_window)],
-        ["Drawdown", `${amount(book.drawdown_amount)} (${percent(book.drawdown, 1)})`],
-      ].filter(Boolean)),
+        ["Drawdown", amount(book.drawdown_amount)],
+        ["As a share of its high", percent(book.drawdown, 1)],
+      ])),
       table(["Risk over the next day", currency], [
         ["Value at risk, 99%", amount(risk?.var)],
         ["With ordinary correlations", amount(worst?.var_ordinary)],
@@ -60,7 +64,7 @@ function parts(book) {
         ["Independent bets", fixed(book.effective_bets, 1)],
       ]),
       cases.length > 0 && table(["What if", currency], cases.map(([name, profit]) => [name, signed(profit)]))),
-    wide(["Holding", `Exposure, ${currency}`, "Day's profit", "At risk", "Share of risk", "Units", "Price", "BTC beta", `Worst ${unit}`, "Market beta", `Worst ${unit}`], [
+    wide(["Holding", `Exposure, ${currency}`, "Day's profit", "At risk", "Share of risk", "Units", "Price", ...shown.map(([, title]) => title)], [
       ...positions.map((each) => [
         each.asset + (each.price_note ? " *" : ""), amount(each.value), signed(each.profit_day), amount(each.var),
         percent(each.var_share ?? each.risk_share), figure(each.units), figure(each.price), ...betas(each.betas),
