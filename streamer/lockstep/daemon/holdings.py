@@ -47,9 +47,9 @@ class HoldingsKeeper:
             await asyncio.to_thread(self._keep, self._continued(self._given))
             await self._report(None)
 
-    async def next_edit(self) -> None:
+    async def next_edit(self, before: FeedContext) -> None:
         """Returns when `context` has another book."""
-        before, stood = self.context, self._seen
+        stood = self._seen
         if not self._file:
             await asyncio.Event().wait()
         while self.context is before:

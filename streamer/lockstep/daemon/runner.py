@@ -97,7 +97,7 @@ class Runner:
     async def _follow_holdings(self, assets: Sequence[str], feed: asyncio.Task[None]) -> None:
         """New units need only a new monitor. New assets need a new feed as well."""
         while True:
-            await self._holdings.next_edit()
+            await self._holdings.next_edit(self._context)
             async with self._turn:
                 await self._choose()
                 if self._watchlist.choice.assets != assets:
