@@ -101,9 +101,10 @@ class Basket:
         """What severity is measured in. It shrinks less, as a loss is as large however calm the market had been."""
         return float(self.crash_size() ** 0.75 * self._largest_crash**0.25)
 
-    def path(self, bars: int) -> MarketPath:
+    def path(self, bars: int, among: slice = slice(None)) -> MarketPath:
+        """Over the last `bars`, or a stretch `among` them."""
         reach = min(_STRAY, len(self.roster.assets) / 2) * self.crash_size()
-        return market_path(self.market.in_full(self._oriented(bars)), reach)
+        return market_path(self.market.in_full(self._oriented(bars))[among], reach)
 
     def strays_in_words(self, path: MarketPath) -> str:
         """A sentence to follow a figure from the path, or nothing."""

@@ -67,3 +67,11 @@ def test_on_daily_bars_a_long_book_falls_with_btc():
     settings = {"holdings": {"ETH": 5, "SOL": 100, "ADA": 10_000}}
     book = lockstep.analyze(days, assets=YEARS[2022].split(), bar="1d", engines="trees", settings=settings).book
     assert -0.25 < book.what_if[0].profit / book.value < -0.12
+
+
+def test_a_past_fall_of_the_market_leaves_out_a_members_collapse():
+    panel = part(year_panel(2022, "LUNA").select([*YEARS[2022].split()[:15], "LUNA"]), "2022-04-15", "2022-05-13")
+    settings = {"holdings": {"BTC": 1}}
+    fall = lockstep.analyze(lockstep.Prices(panel, []), engines="trees", settings=settings).book.past_falls[0]
+    start, end = (panel.closes[panel.ends == from_datetime(time), :15][0] for time in (fall.start, fall.end))
+    assert fall.market == pytest.approx(np.mean(end / start) - 1, abs=0.015)

@@ -27,6 +27,7 @@ class Scenarios:
 
     def __init__(self, basket: Basket, ledger: Ledger) -> None:
         require_assets(basket.roster, 1)
+        self._basket = basket
         self._market = market = basket.market
         self._ledger, self._model = ledger, RiskModel(ledger, market.settings.bar)
         self._lookup = Lookup(market.assets, market.settings.home)
@@ -81,16 +82,17 @@ class Scenarios:
     def past_falls(self) -> tuple[PastFall, ...]:
         index, ends = np.nan_to_num(self._index), self._ledger.ends.last()[:, 0]
         longest = max(round(_FALL_DAYS * self._model.day), _FEWEST_FALL_BARS)
-        return tuple(
+        falls = (
             PastFall(
                 start=to_datetime(ends[bars.start]),
                 end=to_datetime(ends[bars.stop]),
-                market=float(np.prod(1 + index[bars]) - 1),
+                market=float(np.expm1(self._basket.path(self._bars, bars).levels[-1])),
                 profit=float(self._ledger.exposure @ (np.prod(1 + self._model.returns()[bars], axis=0) - 1)),
                 guessed=self._guessed(bars),
             )
             for bars in deepest_falls(index, longest, _FALLS)
         )
+        return tuple(sorted(falls, key=lambda fall: fall.market))
 
     def _watches(self, name: str) -> bool:
         return name.lower() == MARKET or self._lookup.nearest(name, held=True) is not None
