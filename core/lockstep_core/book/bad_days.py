@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from lockstep_core.arrays import Bools, Floats, Ints
 from lockstep_core.book.value_at_risk import MOST_MOVES, recency
@@ -48,11 +49,7 @@ def correlation_effect(returns: Floats, exposures: Floats, bars: Bools) -> float
 def deepest_falls(market: Floats, longest: int, count: int) -> list[slice]:
     """The bars of the deepest falls that took at most `longest`, deepest first, and at least that far apart."""
     levels = np.concatenate([[0.0], np.log1p(market).cumsum()])
-    highs, width = levels.copy(), 1
-    while width <= min(longest, len(levels)):
-        shift = min(width, longest + 1 - width)
-        highs[shift:] = np.maximum(highs[shift:], highs[:-shift])
-        width += shift
+    highs = maximum_filter1d(levels, longest + 1, mode="nearest", origin=longest // 2)
     depths, falls = highs - levels, list[slice]()
     while len(falls) < count and depths[low := int(depths.argmax())] > 0:
         first = max(low - longest, 0)

@@ -44,7 +44,7 @@ class HoldingsKeeper:
         if self._file and self._good:
             await self._read()
         else:
-            await asyncio.to_thread(self._keep, self._continued(self._given))
+            await asyncio.to_thread(self._keep, self._given)
             await self._report(None)
 
     async def next_edit(self, before: FeedContext) -> None:
@@ -76,7 +76,7 @@ class HoldingsKeeper:
         except (UserError, RequestFailed) as error:
             problem = str(error)
         else:
-            await asyncio.to_thread(self._keep, self._continued(given))
+            await asyncio.to_thread(self._keep, given)
         await self._report(problem)
         # The exchange may have been out of reach, or may yet list a new coin.
         self._seen, self._retry_at = seen, self.context.clock.now() + _TRY_AGAIN_AFTER if problem else None
@@ -105,7 +105,9 @@ class HoldingsKeeper:
         state = self._store.read(self._status.series, "state")
         return longer.holdings_that_bear_on(state["position"] or now) if state else longer.holdings
 
-    def _keep(self, holdings: Holdings) -> None:
+    def _keep(self, given: Holdings) -> None:
+        """It reads and writes the store, so call it off the loop."""
+        holdings = self._continued(given)
         if holdings.statements != (self._good.statements if self._good else ()):
             store_holdings(self._store, self._status.series, holdings)
             log.info("holdings taken up", monitor=self.context.name, assets=len(holdings.latest))

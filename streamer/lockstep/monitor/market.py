@@ -42,7 +42,7 @@ class Market:
         self.depth = self._taken = 0
         self._traded = RingBuffer(SIZE_WINDOW, len(assets))
         self.remember(SIZE_WINDOW)
-        self.floating = np.array([at for at in range(len(assets)) if at not in {*levels, *pegged}], np.intp)
+        self.floating = np.setdiff1d(np.arange(len(assets)), [*levels, *pegged])
         """The columns of prices that are not pegged."""
         self.ledger = Ledger(settings, self.assets, self.kinds) if settings.holdings else None
         if self.ledger:

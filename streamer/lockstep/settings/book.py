@@ -4,9 +4,9 @@ import re
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from lockstep.settings.section import MAX_WINDOW, Section
+from lockstep.settings.section import MAX_WINDOW, Section, readable_by
 
 
 def shocks_in(text: str) -> dict[str, float]:
@@ -23,15 +23,10 @@ def shocks_in(text: str) -> dict[str, float]:
     return shocks
 
 
-def _checked(text: str) -> str:
-    shocks_in(text)
-    return text
-
-
 class BookSettings(Section):
     history: int = Field(default=8_760, ge=360, le=MAX_WINDOW)
     """Bars from which the worst days and the past falls are taken. The value at risk uses up to 2,880 hours of them."""
-    what_if: tuple[Annotated[str, AfterValidator(_checked)], ...] = Field(
+    what_if: tuple[Annotated[str, readable_by(shocks_in)], ...] = Field(
         default=("BTC -15%", "BTC +15%", "market -20%"), max_length=20
     )
     """Moves to put the book through, with the other assets following. One may name several, as in

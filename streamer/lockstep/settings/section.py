@@ -1,6 +1,7 @@
 """What all sections share."""
 
 import difflib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -28,6 +29,16 @@ MIN_WINDOW = 20
 def beside_config(path: Path, info: ValidationInfo) -> Path:
     """A path in the config is relative to the config's folder."""
     return Path((info.context or {}).get("folder", ""), path.expanduser())
+
+
+def readable_by(parse: Callable[[str], object]) -> AfterValidator:
+    """For text that is kept as it was typed, once `parse` has not refused it."""
+
+    def checked(text: str) -> str:
+        parse(text)
+        return text
+
+    return AfterValidator(checked)
 
 
 ConfigPath = Annotated[Path, AfterValidator(beside_config)]

@@ -3,9 +3,9 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from lockstep.settings.section import MAX_WINDOW, Duration, Section
+from lockstep.settings.section import MAX_WINDOW, Duration, Section, readable_by
 from lockstep.times import DAY, HOUR, MINUTE, WEEK, YEAR
 
 _PERIODS = {"hour": HOUR, "day": DAY, "week": WEEK, "month": YEAR / 12, "quarter": YEAR / 4, "year": YEAR}
@@ -26,12 +26,7 @@ def budget_interval(text: str) -> float:
     return _PERIODS[match[2]] / count
 
 
-def _checked(text: str) -> str:
-    budget_interval(text)
-    return text
-
-
-BudgetText = Annotated[str, AfterValidator(_checked)]
+BudgetText = Annotated[str, readable_by(budget_interval)]
 Reference = Annotated[int, Field(ge=360, le=MAX_WINDOW)]
 
 

@@ -14,7 +14,7 @@ from lockstep.monitor.ledger.mark import Mark
 from lockstep.monitor.ledger.sources import PriceSources
 from lockstep.settings.monitor import MonitorSettings
 from lockstep.times import DAY, HOUR, from_datetime
-from lockstep_core.arrays import Floats
+from lockstep_core.arrays import Bools, Floats
 from lockstep_core.window.ring import RingBuffer
 
 _HALT = 6 * HOUR
@@ -90,6 +90,16 @@ class Ledger:
     def gains(self, bars: int) -> Floats:
         """What each holding made on each of the last `bars`, with the units that were held then."""
         return self.exposures.last(bars + 1)[:-1] * self.moves.last(min(bars, self.bars))
+
+    def price_ratios(self, bars: int) -> Floats:
+        """What each mark has been multiplied by over the last `bars`."""
+        ratios: Floats = np.prod(1 + self.moves.last(bars), axis=0)
+        return ratios
+
+    def guessed(self, bars: int) -> Bools:
+        """Where the median coin stood in for a holding, among the last `bars`."""
+        guessed: Bools = (self.moves.last(bars) == 0) & (self.returns.last(bars) != 0)
+        return guessed
 
     def skip(self) -> None:
         self.checkpoints.taken += 1

@@ -40,7 +40,7 @@ def share_in_words(ledger: Ledger, bars: int, at: list[int] | None = None) -> st
 
 def largest_gains(ledger: Ledger, bars: int, sign: int = 0) -> tuple[dict[str, float], dict[str, float]]:
     """What the few holdings made that did most in the direction of `sign`, or either way; and their moves."""
-    gains, moves = ledger.gains(bars).sum(axis=0), np.prod(1 + ledger.moves.last(bars), axis=0) - 1
+    gains, moves = ledger.gains(bars).sum(axis=0), ledger.price_ratios(bars) - 1
     sizes = sign * gains if sign else np.abs(gains)
     largest = foremost(ledger.assets, np.where(sizes >= _WORTH_NAMING * sizes.max(), sizes, 0.0))
     named = {asset: ledger.assets.index(asset) for asset in largest}

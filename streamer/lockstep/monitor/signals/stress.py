@@ -87,7 +87,7 @@ class StressDetector(Detector):
         unknown = np.isnan(self.market.returns.last(bars).take(ledger.sources.columns, axis=1))
         returns = self.market.per_bar(np.where(unknown & (ledger.moves.last(bars) != 0), 0, ledger.returns.last(bars)))
         # At their prices before the bars that are judged, or a holding would count for less as it collapsed.
-        exposures = ledger.exposure / np.prod(1 + ledger.moves.last(4 * self._recent), axis=0)
+        exposures = ledger.exposure / ledger.price_ratios(4 * self._recent)
         moves, whole = returns @ exposures, np.abs(exposures).sum() + abs(ledger.cash)
         # A shift must also show in what really happened: not in a guess, nor in a holding before it was bought.
         recent = min(4 * self._recent, bars)

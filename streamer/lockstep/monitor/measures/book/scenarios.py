@@ -109,5 +109,5 @@ class Scenarios:
 
     def _guessed(self, rows: Bools | slice) -> tuple[str, ...]:
         ledger = self._ledger
-        guessed = ((ledger.moves.last(self._bars)[rows] == 0) & (self._model.returns()[rows] != 0)).mean(axis=0) > 0.5
+        guessed = ledger.guessed(self._bars)[rows].mean(axis=0) > 0.5
         return tuple(ledger.assets[at] for at in np.flatnonzero(guessed & (ledger.exposure != 0)))

@@ -44,7 +44,7 @@ class BookMeasure(Measure):
 
     def readings(self) -> Readings:
         require_a_book(self._ledger)
-        if self._ledger.bars < min(MIN_WINDOW, self._window):
+        if self._ledger.bars < MIN_WINDOW:
             return {}
         spread = self._spread()
         volatility = self._volatility(spread)

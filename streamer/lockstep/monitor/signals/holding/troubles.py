@@ -43,7 +43,7 @@ class Held:
         return f"{figure(self.mark.price)}, where your {self.side} comes to {size}"
 
     def move(self, bars: int) -> float:
-        return float(np.prod(1 + self.ledger.moves.last(bars)[:, self.at]) - 1)
+        return float(self.ledger.price_ratios(bars)[self.at] - 1)
 
     def profits(self, bars: int) -> tuple[float, float]:
         """Its own, and with the other positions in its coin."""
@@ -53,7 +53,7 @@ class Held:
     def since(self, bars: int) -> int:
         """When the price stood from which the last `bars` moved, which after a hole is further back."""
         ledger = self.ledger
-        missed = (ledger.moves.last()[:, self.at] == 0) & (ledger.returns.last()[:, self.at] != 0)
+        missed = ledger.guessed(len(ledger.ends))[:, self.at]
         return ledger.close_before(bars + int(np.argmin(missed[::-1][bars:])))
 
     def explain_move(self, kind: str, bars: int, median: float) -> Explanation:
